@@ -305,7 +305,7 @@ Resources:
             BatchSize: 1
             FunctionResponseTypes: [ReportBatchItemFailures]
 
-  # Memory, time and disk are for reading an export of 20 MB: see portraitist/uploads.py. 1769 MB is one whole core.
+  # Memory, time and disk are for reading an export of 20 MB: see portrait_function/uploads.py. 1769 MB is one whole core.
   PortraitFunction:
     Type: AWS::Serverless::Function
     DependsOn: [PortraitObjectsPolicy, BucketPolicy]

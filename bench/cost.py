@@ -10,7 +10,7 @@ from typing import Any
 from bench.figure import Figure
 from bench.meter import START, Call, Meter, metered
 from bench.miner import workloads
-from understudy.local.template import Template
+from understudy.template.document import Template
 
 DAYS = 30.4
 HISTORY_DAYS = 14

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from bench.figure import Figure, seconds, yardstick
 from understudy.insight.miner.repeats import find_repeats
-from understudy.insight.miner.request import Request
+from understudy.insight.miner.request import PastRequest
 
 DATA = Path(__file__).parent.parent / "tests" / "data"
 # Each set, and the share that it must reach. Nothing was tuned on the held-out set: keep it so.
@@ -26,7 +26,7 @@ TURNS = 5_000
 
 
 class History(NamedTuple):
-    requests: list[Request]
+    requests: list[PastRequest]
     chores: list[set[str]]
 
 
@@ -42,7 +42,7 @@ def histories(name: str) -> list[History]:
     return [
         History(
             [
-                Request(
+                PastRequest(
                     turn["id"], datetime.fromisoformat(turn["at"]), turn["text"], turn["at"][:10], tuple(turn["tools"])
                 )
                 for turn in case["turns"]
@@ -73,16 +73,16 @@ def quality(name: str) -> Quality:
     return Quality(*map(fmean, (top, silent, right, found)))
 
 
-def workloads() -> dict[str, list[Request]]:
+def workloads() -> dict[str, list[PastRequest]]:
     chance = random.Random(0)
     pool = [request for history in histories("repeats-tuning") for request in history.requests]
     vocabulary = [word for request in pool for word in request.text.split()]
     actions = [f"fetch_url site{n}.example" for n in range(5)] + ["note_save", "note_search"]
     start = datetime(2026, 3, 2, tzinfo=UTC)
 
-    def turn(n: int, text: str, steps: int) -> Request:
+    def turn(n: int, text: str, steps: int) -> PastRequest:
         at = start + timedelta(days=14) * n / TURNS
-        return Request(str(n), at, text, str(at.date()), tuple(chance.choices(actions, k=steps)))
+        return PastRequest(str(n), at, text, str(at.date()), tuple(chance.choices(actions, k=steps)))
 
     def padding(most: int) -> str:
         return " ".join(chance.choices(vocabulary, k=chance.randint(1, most)))

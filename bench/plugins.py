@@ -5,7 +5,8 @@ from contextlib import closing
 
 from bench.figure import Figure, seconds, yardstick
 from understudy.clock import Clock, Deadline
-from understudy.fetching.guard import Answer, Fetcher
+from understudy.fetching.guard import Fetcher
+from understudy.fetching.network import HttpResponse
 from understudy.plugins.host import Event, Host, MemoryState
 from understudy.plugins.marketplace import ready_plugins
 from understudy.plugins.sandbox import Sandbox
@@ -21,7 +22,7 @@ CHATTER = (
 
 def figures() -> Iterator[Figure]:
     clock = Clock()
-    fetcher = Fetcher(resolver=lambda host: [], transport=lambda request: Answer(503, {}, []))
+    fetcher = Fetcher(resolver=lambda host: [], transport=lambda request: HttpResponse(503, {}, []))
     host = Host(clock.now(), Deadline.after(clock, 600), MemoryState(), fetcher, lambda *_: None, None, lambda _: None)
     code = {plugin.manifest.name: plugin for plugin in ready_plugins() if plugin.manifest.kind == "code"}
     chore, other = Event("message", "split 84 between 4", "en"), Event("message", CHATTER[0].format(3), "en")

@@ -64,12 +64,12 @@ def _all_due(owners: int) -> tuple[float, int]:
 
 
 def _settle(meter: Meter, owners: int, records: list[Record]) -> None:
-    table = meter.stack.edges.table
+    edges = meter.stack.edges
     for owner in range(1, owners + 1):
-        table.add_owner(owner)
+        edges.table.add_owner(owner)
     puts = [{"PutRequest": {"Item": to_item(record, owner)}} for owner in range(1, owners + 1) for record in records]
     for at in range(0, len(puts), 25):
-        table.client.batch_write_item(RequestItems={table.name: puts[at : at + 25]})
+        edges.client("dynamodb").batch_write_item(RequestItems={edges.setting("TABLE"): puts[at : at + 25]})
 
 
 def _served_chore(names: list[str], label: str) -> Iterator[Figure]:

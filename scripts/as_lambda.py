@@ -75,6 +75,10 @@ def main(function: Path, layer: Path) -> None:
     sys.path[:0] = [str(function), str(layer)]
     seen: set[str] = set()
     import_all("handler", seen)
+    from understudy.commands import COMMANDS, TAPS
+
+    for route in (*COMMANDS.values(), *TAPS.values()):
+        import_all(route.load().__module__, seen)
     assert callable(sys.modules["handler"].handler)
     unwanted = [name for name in ("typer", "rich", "moto") if importlib.util.find_spec(name)]
     assert not unwanted, f"the layer holds {unwanted}"

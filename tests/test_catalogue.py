@@ -9,7 +9,8 @@ from understudy.texts import LANGUAGES, entries, say
 
 PACKAGE = Path(understudy.__file__).parent
 AREAS = sorted(path.stem for path in (PACKAGE / "texts").glob("*.toml"))
-SOURCE = "\n".join(path.read_text("utf-8") for path in PACKAGE.rglob("*.py") if "marketplace" not in path.parts)
+FILES = [path for path in PACKAGE.rglob("*.py") if {"marketplace", "compat"}.isdisjoint(path.parts)]
+SOURCE = "\n".join(path.read_text("utf-8") for path in FILES)
 
 
 def fields(text):

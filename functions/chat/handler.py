@@ -4,7 +4,7 @@ import os
 from typing import Any
 
 from understudy.chat.service import serve
-from understudy.owners.letters import consume
+from understudy.queues.consuming import consume
 from understudy.wiring import Edges, Invocation
 
 edges = Edges(os.environ)

@@ -3,8 +3,8 @@
 import os
 from typing import Any
 
-from understudy.portraitist.batch import serve_batch
-from understudy.portraitist.direct import serve_call
+from understudy.portrait_function.batch import serve_batch
+from understudy.portrait_function.cli_calls import answer_call
 from understudy.wiring import Edges, Invocation
 
 edges = Edges(os.environ)
@@ -12,5 +12,5 @@ edges = Edges(os.environ)
 
 def handler(event: dict[str, Any], context: Invocation) -> dict[str, Any]:
     if "Records" not in event:
-        return serve_call(edges, event, edges.deadline(context))
+        return answer_call(edges, event, edges.deadline(context))
     return serve_batch(edges, event["Records"], edges.deadline(context))

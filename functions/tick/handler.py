@@ -3,7 +3,7 @@
 import os
 from typing import Any
 
-from understudy.owners.letters import consume
+from understudy.queues.consuming import consume
 from understudy.tick.service import fan_out, serve
 from understudy.wiring import Edges, Invocation
 

@@ -10,7 +10,8 @@ PLATFORM.arm64 := aarch64-manylinux_2_34
 PLATFORM.x86_64 := x86_64-manylinux_2_34
 PLATFORM = $(or $(PLATFORM.$(ARCH)),$(error ARCH is arm64 or x86_64))
 
-ONLY_FOR_THE_CLI := awscrt platformdirs rich typer
+ONLY_FOR_THE_CLI := awscrt platformdirs pyyaml rich typer
+NEVER_IN_LAMBDA := cli local operations standalone storage/sqlite template
 
 .PHONY: build-CommonLayer
 
@@ -25,7 +26,7 @@ build-CommonLayer:
 		--python "$(ROOT)/.tools/bin/python" --python-version 3.13 --python-platform $(PLATFORM) \
 		--link-mode copy --target $(LAYER)
 	cp -R understudy $(LAYER)
-	rm -rf $(LAYER)/understudy/cli $(LAYER)/understudy/local $(LAYER)/understudy/operations $(LAYER)/.lock
+	rm -rf $(addprefix $(LAYER)/understudy/,$(NEVER_IN_LAMBDA)) $(LAYER)/.lock
 	find $(LAYER) -name __pycache__ -prune -exec rm -r {} +
 	find $(LAYER)/bin -type f ! -name monty -delete
 # SAM dates every file 1980, which makes ordinary bytecode stale, and /opt is read-only.

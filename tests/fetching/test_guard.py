@@ -10,10 +10,11 @@ import urllib3
 
 from understudy.clock import Clock, Deadline
 from understudy.fetching import network
-from understudy.fetching.guard import MAX_REDIRECTS, Answer, Fetcher, FetchError, Page, host_of
+from understudy.fetching.guard import MAX_REDIRECTS, Fetcher, FetchError, Page, host_of
+from understudy.fetching.network import HttpResponse
 
 PUBLIC = "93.184.216.34"
-HELLO = Answer(200, {"content-type": "text/HTML; charset=windows-1251"}, ["привет".encode("cp1251")])
+HELLO = HttpResponse(200, {"content-type": "text/HTML; charset=windows-1251"}, ["привет".encode("cp1251")])
 
 
 class Stub:
@@ -38,7 +39,7 @@ class Stub:
 
 
 def moved(location):
-    return Answer(302, {"Location": location}, [])
+    return HttpResponse(302, {"Location": location}, [])
 
 
 def test_a_page_comes_from_the_checked_address_in_its_declared_encoding():
@@ -97,13 +98,13 @@ def test_a_redirect_loop_ends():
 
 
 def test_an_endless_body_is_refused():
-    error = Stub(Answer(200, {}, itertools.repeat(b"x" * 65536))).error("https://example.com/")
+    error = Stub(HttpResponse(200, {}, itertools.repeat(b"x" * 65536))).error("https://example.com/")
     assert (error.refused, str(error)) == (True, "The page on example.com is over 3 MB.")
 
 
 def test_a_stalled_body_is_given_up_at_the_deadline():
     released = threading.Event()
-    stalled = Answer(200, {}, (b"x" * released.wait(5) for _ in range(1)))
+    stalled = HttpResponse(200, {}, (b"x" * released.wait(5) for _ in range(1)))
     error = Stub(stalled).error("https://example.com/", seconds=0.02)
     released.set()
     assert (error.refused, error.key) == (False, "fetching.slow")
@@ -116,7 +117,7 @@ def test_a_network_failure_names_the_host_alone():
 
 
 def test_an_error_status_is_a_page():
-    assert Stub(Answer(503, {}, [b"\xef\xbb\xbfbusy"])).get("https://example.com").text == "busy"
+    assert Stub(HttpResponse(503, {}, [b"\xef\xbb\xbfbusy"])).get("https://example.com").text == "busy"
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from understudy.insight.failures import fold
+from understudy.insight.finding.failures import fold
 from understudy.turns.trace import Failure, Trace
 
 

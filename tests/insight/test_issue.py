@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from understudy.insight.issue import URL_BYTES, issue_url, package
-from understudy.insight.redact import CUT, redact
+from understudy.insight.offers.issue import URL_BYTES, issue_url, package
+from understudy.insight.offers.redact import CUT, redact
 from understudy.turns.trace import Failure, Step, Trace
 
 TRACE = Trace(source="chat", at=datetime(2026, 3, 2, tzinfo=UTC))

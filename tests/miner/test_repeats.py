@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from bench.miner import quality
 from understudy.insight.miner.repeats import find_repeats
-from understudy.insight.miner.request import Request
+from understudy.insight.miner.request import PastRequest
 
 START = datetime(2026, 3, 2, tzinfo=UTC)
 FETCH = ("fetch_url",)
@@ -23,11 +23,11 @@ def at(day, hour=12, minute=0):
 
 def daily(texts, name="t", **fields):
     """One request a day, at no regular hour."""
-    return [Request(f"{name}{n}", at(n, 6 + 3 * n % 15), text, **fields) for n, text in enumerate(texts)]
+    return [PastRequest(f"{name}{n}", at(n, 6 + 3 * n % 15), text, **fields) for n, text in enumerate(texts)]
 
 
 def conversation(texts, day=0, name="c"):
-    return [Request(f"{name}{n}", at(day, minute=2 * n), text) for n, text in enumerate(texts)]
+    return [PastRequest(f"{name}{n}", at(day, minute=2 * n), text) for n, text in enumerate(texts)]
 
 
 def found(requests, zone=UTC):
@@ -77,11 +77,11 @@ def test_what_only_looks_alike_is_no_chore(texts, actions):
 
 def test_one_topic_on_one_day_is_no_chore_even_if_it_comes_up_once_more():
     talk = conversation(["my boiler shows F22", "boiler pressure is 0.4", "the boiler still shows F22"])
-    assert found([*talk, Request("later", at(3), "who services a boiler")]) == []
+    assert found([*talk, PastRequest("later", at(3), "who services a boiler")]) == []
 
 
 def test_a_reminder_is_not_the_job_that_it_mentions():
-    reminder = Request("r", at(5), "remind me to submit the quiz", actions=("remind",))
+    reminder = PastRequest("r", at(5), "remind me to submit the quiz", actions=("remind",))
     assert found([*daily(["quiz me on the brain", "quiz me again, on hormones"]), reminder]) == []
 
 
@@ -101,7 +101,7 @@ def test_two_logs_stay_apart_even_when_no_list_names_them():
 
 
 def test_days_are_the_owners():
-    evening = [Request(f"t{n}", at(0, 19 + n), f"convert {n}5 dollars to euros") for n in range(3)]
+    evening = [PastRequest(f"t{n}", at(0, 19 + n), f"convert {n}5 dollars to euros") for n in range(3)]
     assert found(evening) == []
     assert [repeat.days for repeat in find_repeats(evening, ZoneInfo("Europe/Moscow"))] == [2]
 
@@ -113,7 +113,7 @@ def test_what_a_plugin_served_is_no_evidence():
 def test_a_follow_up_adds_effort_but_is_not_cited():
     plain = daily(RATES)
     [before] = find_repeats(plain, UTC)
-    [after] = find_repeats([*plain, Request("f", plain[0].at + timedelta(minutes=1), "and in francs?")], UTC)
+    [after] = find_repeats([*plain, PastRequest("f", plain[0].at + timedelta(minutes=1), "and in francs?")], UTC)
     assert after.turns == before.turns
     assert after.effort > before.effort
 
@@ -128,7 +128,7 @@ def test_a_follow_up_adds_effort_but_is_not_cited():
     ],
 )
 def test_a_regular_time_is_noticed_in_the_owners_zone(clock, usual):
-    requests = [Request(f"t{day}", at(2 * day, *when), "weather in Tver?") for day, when in enumerate(clock)]
+    requests = [PastRequest(f"t{day}", at(2 * day, *when), "weather in Tver?") for day, when in enumerate(clock)]
     assert [repeat.usual_time for repeat in find_repeats(requests, ZoneInfo("Europe/Moscow"))] == [usual]
 
 
@@ -180,7 +180,7 @@ def test_a_job_corrected_every_time_is_steered_and_cites_its_openers():
 
 @pytest.mark.parametrize("cost", [{"seconds": 90}, {"tokens": 80_000}, {"actions": FETCH * 9}])
 def test_a_long_turn_is_listed_after_any_habit(cost):
-    long = Request("long", at(5), "research kitchen fitters", **cost)
+    long = PastRequest("long", at(5), "research kitchen fitters", **cost)
     assert found([long, *daily(RATES)]) == [("job", "t0", "t1", "t2"), ("long", "long")]
 
 
@@ -192,19 +192,21 @@ def test_the_costlier_of_two_habits_comes_first():
 
 
 def test_only_the_best_ten_are_kept():
-    requests = [Request(f"t{n}", at(n), "hi", seconds=100 + n) for n in range(14)]
+    requests = [PastRequest(f"t{n}", at(n), "hi", seconds=100 + n) for n in range(14)]
     assert found(requests) == [("long", f"t{n}") for n in range(13, 3, -1)]
 
 
 def test_hundreds_of_near_equal_turns_are_one_job():
-    requests = [Request(f"t{n}", at(0, n), f"convert {n} dollars to euros") for n in range(300)]
+    requests = [PastRequest(f"t{n}", at(0, n), f"convert {n} dollars to euros") for n in range(300)]
     assert [len(repeat.turns) for repeat in find_repeats(requests, UTC)] == [300]
 
 
 @settings(max_examples=40)
 @given(st.lists(st.tuples(st.integers(0, 300), st.sampled_from(RATES) | st.text(), st.booleans()), max_size=15))
 def test_any_history_gives_the_same_sound_answer_in_any_order(rows):
-    requests = [Request(f"t{n}", at(0, hour), text, actions=CHAIN * used) for n, (hour, text, used) in enumerate(rows)]
+    requests = [
+        PastRequest(f"t{n}", at(0, hour), text, actions=CHAIN * used) for n, (hour, text, used) in enumerate(rows)
+    ]
     repeats = find_repeats(requests, UTC)
     assert repeats == find_repeats(requests[::-1], UTC)
     by_id = {request.id: request for request in requests}

@@ -7,8 +7,8 @@ from botocore.stub import Stubber
 
 from understudy.cli.deployed import connect
 from understudy.cli.main import main
-from understudy.local.template import Template, document
-from understudy.storage import aws
+from understudy.storage.aws import clients
+from understudy.template.document import Template, document
 
 COMMANDS = ("setup", "owner list", "doctor --json", "proactive show", "usage week", "trace list", "plugin list")
 
@@ -19,14 +19,14 @@ def _no_account(monkeypatch, tmp_path):
     for name in ("AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE", "BOTO_CONFIG"):
         monkeypatch.setenv(name, str(tmp_path / "none"))
     monkeypatch.setattr(boto3, "DEFAULT_SESSION", None)
-    aws.client.cache_clear()
+    clients.client.cache_clear()
     yield
-    aws.client.cache_clear()
+    clients.client.cache_clear()
 
 
 @pytest.fixture
 def cloudformation():
-    with Stubber(aws.client("cloudformation")) as stubber:
+    with Stubber(clients.client("cloudformation")) as stubber:
         yield stubber
 
 

@@ -2,7 +2,7 @@
 
 from urllib.parse import parse_qs, urlsplit
 
-from understudy.fetching.guard import Answer
+from understudy.fetching.network import HttpResponse
 
 RATES = "https://open.er-api.com/v6/latest/USD"
 FORECAST = "https://api.open-meteo.com/v1/forecast"
@@ -74,7 +74,7 @@ PAGES = {
     },
     "https://geocoding-api.open-meteo.com/v1/search": geocoded,
     FORECAST: forecast(),
-    "https://api.github.com/": Answer(404, {}, [b'{"message": "Not Found"}']),
+    "https://api.github.com/": HttpResponse(404, {}, [b'{"message": "Not Found"}']),
     RUFF: release("astral-sh/ruff", "0.15.1", "2026-03-01"),
     RUFF.replace("ruff", "uv"): release("astral-sh/uv", "0.10.2", "2026-02-27"),
     "https://example.com/": "<h1>Hello</h1>",

@@ -7,7 +7,8 @@ from textwrap import dedent
 from zoneinfo import ZoneInfo
 
 from understudy.clock import Clock, Deadline
-from understudy.fetching.guard import Answer, Fetcher
+from understudy.fetching.guard import Fetcher
+from understudy.fetching.network import HttpResponse
 from understudy.language import language_of
 from understudy.plugins.calls import FUNCTIONS
 from understudy.plugins.host import Event, Host, MemoryState
@@ -43,9 +44,9 @@ class Web:
             raise ConnectionError
         page = self.pages[prefix]
         page = page(request) if callable(page) else page
-        if isinstance(page, Answer):
+        if isinstance(page, HttpResponse):
             return page
-        return Answer(200, {}, [(page if isinstance(page, str) else json.dumps(page)).encode()])
+        return HttpResponse(200, {}, [(page if isinstance(page, str) else json.dumps(page)).encode()])
 
 
 class Rig:

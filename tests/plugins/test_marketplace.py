@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from tests.plugins import apis
 from tests.plugins.rig import NOW, Rig, Web
 from understudy.clock import Clock, Deadline
-from understudy.fetching.guard import Answer
+from understudy.fetching.network import HttpResponse
 from understudy.language import language_of
 from understudy.plugins.authoring import rehearse
 from understudy.plugins.marketplace import ready_plugins, tailored
@@ -153,8 +153,8 @@ def firings(rig, url, pages):
 
 
 def test_each_outage_is_told_once_going_down_and_once_coming_back(sandbox):
-    rig, down = installed(sandbox, "site-watch"), Answer(503, {}, [])
-    blip, away = iter([down, "fine"]), Answer(301, {"Location": "https://elsewhere.example/"}, [])
+    rig, down = installed(sandbox, "site-watch"), HttpResponse(503, {}, [])
+    blip, away = iter([down, "fine"]), HttpResponse(301, {"Location": "https://elsewhere.example/"}, [])
     sent = list(firings(rig, "https://example.com/", ["fine", lambda _: next(blip), down, down, away, "fine", down]))
     gone, back = "example.com is down (HTTP 503).", "example.com is back. Down since 2026-03-05 09:30."
     assert sent == ["", "", gone, "", back, "", gone]
@@ -182,5 +182,5 @@ def test_a_digest_holds_only_unseen_entries_and_outlives_a_broken_feed(sandbox):
 @pytest.mark.parametrize("name", ["currency", "weather", "github-releases", "feed-digest"])
 def test_a_service_in_trouble_is_a_failure_and_never_an_answer(sandbox, name):
     rig = installed(sandbox, name)
-    rig.web.pages = {"https://": Answer(429, {}, [b"{}"])}
+    rig.web.pages = {"https://": HttpResponse(429, {}, [b"{}"])}
     assert "HTTP 429" in rig.run(rig.plugin.manifest.examples[0].text).failure.detail

@@ -10,7 +10,7 @@ import pytest
 from tests.plugins.rig import Rig, handling, plugin_of
 from understudy.clock import Clock, Deadline
 from understudy.errors import UserError
-from understudy.fetching.guard import Answer
+from understudy.fetching.network import HttpResponse
 from understudy.plugins import limits
 from understudy.plugins.sandbox import Sandbox
 
@@ -46,7 +46,7 @@ def test_a_misdeed_is_stopped_and_cannot_be_caught(sandbox, misdeed, cause, word
     body = f"state_set('k', 1)\nnotify('k', 'hi')\ntry:\n    {misdeed}\nexcept BaseException:\n    pass\nreturn 'fine'"
     pages = {
         "https://api.example.com/": "ok",
-        "https://api.example.com/away": Answer(302, {"Location": "https://elsewhere.example.com/"}, []),
+        "https://api.example.com/away": HttpResponse(302, {"Location": "https://elsewhere.example.com/"}, []),
     }
     rig = Rig(
         sandbox,
@@ -146,7 +146,7 @@ def test_a_network_failure_can_be_caught_and_is_named_if_it_is_not(sandbox):
 
 def test_a_secret_goes_to_its_own_host_only_and_comes_back_masked(sandbox):
     pages = {
-        "https://api.example.com/": Answer(302, {"Location": "https://cdn.example.com/"}, []),
+        "https://api.example.com/": HttpResponse(302, {"Location": "https://cdn.example.com/"}, []),
         "https://cdn.example.com/": "s3/cret s3%2Fcret s3\\/cret",
     }
     plugin = handling("return fetch('https://api.example.com/').text", **KEYED)

@@ -6,7 +6,7 @@ from itertools import count
 from understudy.clock import Clock
 from understudy.exchange import Exchange
 from understudy.portrait.core import Portrait
-from understudy.storage.objects import Conflict, Stored
+from understudy.storage.objects import ObjectChanged, Stored
 
 START = datetime(2026, 3, 2, tzinfo=UTC)
 REDIS = "We'll use Redis for the cache."
@@ -46,7 +46,7 @@ class Memory:
 
     def write(self, name, chunks, etag):
         if self._etags.get(name) != etag:
-            raise Conflict(name)
+            raise ObjectChanged(name)
         self.put(name, b"".join(chunks))
         return self._etags[name]
 

@@ -8,7 +8,7 @@ from pydantic_core import PydanticSerializationError, to_json
 from tests.portrait.kit import CLICKHOUSE, MEMCACHED, REDIS, Memory, built, chat, opened, said
 from understudy.clock import Clock, Deadline
 from understudy.models.contract import Completion, ModelError
-from understudy.portrait.desk import Clerk, Request
+from understudy.portrait.commands import PortraitCommands, PortraitRequest
 from understudy.portrait.journal import Journal
 from understudy.portrait.layers import Decision, Guess, GuessFenced, outside
 
@@ -36,8 +36,8 @@ class Scripted:
 
 
 def ask(objects, *request, model=None, language="en", zone="UTC"):
-    clerk = Clerk(opened(objects), True, language, Deadline.after(Clock(), 5), ZoneInfo(zone), lambda: model)
-    return clerk.ask(Request(*request))
+    clerk = PortraitCommands(opened(objects), True, language, Deadline.after(Clock(), 5), ZoneInfo(zone), lambda: model)
+    return clerk.ask(PortraitRequest(*request))
 
 
 @pytest.fixture

@@ -19,7 +19,7 @@ from tests.portrait.kit import (
 )
 from understudy.errors import UserError
 from understudy.portrait.formats import JOURNAL, STYLE, Unreadable
-from understudy.storage.objects import Conflict
+from understudy.storage.objects import ObjectChanged
 
 OLD, NEW, OTHER = said(REDIS, "old", 0), said(MEMCACHED, "new", 1), said(CLICKHOUSE, "other", 2)
 LATE = said(CLICKHOUSE, "new", 3)
@@ -85,7 +85,7 @@ def test_a_write_that_took_effect_but_reported_a_conflict_is_not_doubled():
     class Retried(Memory):
         def write(self, name, chunks, etag):
             super().write(name, chunks, etag)
-            raise Conflict(name)
+            raise ObjectChanged(name)
 
     objects = Retried()
     opened(objects).observe([OLD, NEW])
@@ -95,7 +95,7 @@ def test_a_write_that_took_effect_but_reported_a_conflict_is_not_doubled():
 def test_a_writer_that_never_wins_gives_up_and_says_so():
     class Contended(Memory):
         def write(self, name, chunks, etag):
-            raise Conflict(name)
+            raise ObjectChanged(name)
 
     with pytest.raises(UserError, match="another writer"):
         opened(Contended()).observe([OLD])

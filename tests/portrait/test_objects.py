@@ -10,7 +10,8 @@ from moto import mock_aws
 from tests.portrait.kit import REDIS, Died, Memory, opened, said
 from understudy.errors import UserError
 from understudy.portrait.core import Portrait
-from understudy.storage.objects import Cached, Conflict, FolderObjects, S3Objects
+from understudy.storage.aws.objects import S3Objects
+from understudy.storage.objects import Cached, FolderObjects, ObjectChanged
 
 
 @pytest.fixture
@@ -36,11 +37,11 @@ def test_a_write_needs_the_etag_that_is_there(objects):
     assert objects.read("a", unless=first).body is None
     second = objects.write("a", [b"two"], first)
     for stale in (None, first):
-        with pytest.raises(Conflict):
+        with pytest.raises(ObjectChanged):
             objects.write("a", [b"lost"], stale)
     assert objects.read("a", unless=first).body == b"two"
     assert objects.delete("a")
-    with pytest.raises(Conflict):
+    with pytest.raises(ObjectChanged):
         objects.write("a", [b"back"], second)
     assert objects.read("a", unless=second) is None
 
@@ -72,7 +73,7 @@ def test_s3_tells_a_race_from_a_refusal(s3):
     with Stubber(s3) as stub:
         stub.add_client_error("put_object", "ConditionalRequestConflict", http_status_code=409)
         stub.add_client_error("get_object", "AccessDenied", http_status_code=403)
-        with pytest.raises(Conflict):
+        with pytest.raises(ObjectChanged):
             objects.write("a", [b""], "etag")
         with pytest.raises(ClientError):
             objects.read("a")

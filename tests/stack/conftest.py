@@ -7,7 +7,7 @@ from tests.stack.guarantees import roles
 from tests.stack.guarantees.leaks import MODEL_KEY, listening
 from tests.stack.guarantees.outside import intercepting
 from tests.stack.harness import START, Bot, ScriptedModel, Web
-from tests.stack.operating import Operator
+from tests.stack.operating.operator import Operator
 from understudy.local.stack import local_stack
 
 

@@ -5,8 +5,8 @@ from datetime import UTC, datetime, timedelta
 
 from understudy.clock import Deadline
 from understudy.fetching.guard import Fetcher, host_of
-from understudy.fetching.network import Answer
-from understudy.insight.cards import Card, Draft, card_id
+from understudy.fetching.network import HttpResponse
+from understudy.insight.offers.cards import Card, Draft, card_id
 from understudy.local.phone import Phone
 from understudy.models.contract import Completion, ToolCall
 from understudy.owners.owner import Owner
@@ -89,7 +89,7 @@ class Web:
         if (page := self.pages.get(host_of(request.url))) is None:
             raise OSError("no route")
         status, body = page if isinstance(page, tuple) else (200, page)
-        return Answer(status, {"content-type": "text/plain; charset=utf-8"}, iter([body.encode()]))
+        return HttpResponse(status, {"content-type": "text/plain; charset=utf-8"}, iter([body.encode()]))
 
 
 class Bot:

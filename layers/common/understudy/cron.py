@@ -13,7 +13,7 @@ SHORTEST_GAP = timedelta(minutes=10)
 _ANY_DAY = datetime(2024, 1, 1, tzinfo=UTC)
 
 
-@lru_cache(maxsize=256)  # Every message loads the installed plugins, and so checks their schedules.
+@lru_cache(maxsize=256)  # A Routine's schedule is checked each time it is read.
 def check(expression: str) -> None:
     """Refuse anything but five fields that ever fire, and at most every ten minutes."""
     fields = expression.split()

@@ -6,10 +6,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from understudy.clock import Clock, Deadline
-from understudy.storage import aws
-from understudy.storage.queues import Queue
-from understudy.storage.secrets import BOT_TOKEN, MODEL_KEY, Secrets
-from understudy.storage.table import Table
+from understudy.storage.ports import Queue, Secrets, Table
+from understudy.storage.secrets import BOT_TOKEN, MODEL_KEY
 
 if TYPE_CHECKING:
     from requests import Session
@@ -17,6 +15,7 @@ if TYPE_CHECKING:
     from understudy.fetching.guard import Fetcher
     from understudy.models.contract import Model
     from understudy.plugins.sandbox import Sandbox
+    from understudy.storage.objects import Objects
     from understudy.telegram.client import Telegram
 
 QueueName = Literal["chat", "tick", "portrait"]
@@ -28,11 +27,19 @@ class Invocation(Protocol):
     def get_remaining_time_in_millis(self) -> int: ...
 
 
+def _aws_client(service: str) -> Any:
+    from understudy.storage.aws.clients import client
+
+    return client(service)
+
+
 @dataclass
 class Edges:
+    """All that a function reaches outside itself. Storage is on AWS here; `standalone` puts SQLite in its place."""
+
     environ: Mapping[str, str] = field(repr=False)
     clock: Clock = field(default_factory=Clock)
-    client: Callable[[str], Any] = aws.client
+    client: Callable[[str], Any] = _aws_client
 
     def setting(self, name: str) -> str:
         value = self.environ.get(f"UNDERSTUDY_{name}")
@@ -44,7 +51,21 @@ class Edges:
         return Deadline.after(self.clock, invocation.get_remaining_time_in_millis() / 1000)
 
     def queue(self, name: QueueName) -> Queue:
-        return Queue(self.client("sqs"), self.setting(f"{name.upper()}_QUEUE"))
+        from understudy.storage.aws.queues import SqsQueue
+
+        return SqsQueue(self.client("sqs"), self.setting(f"{name.upper()}_QUEUE"))
+
+    def portrait_objects(self, owner: int) -> "Objects":
+        from understudy.storage.aws.objects import objects_of
+
+        return objects_of(self.client("s3"), self.setting("BUCKET"), owner, self.setting("BUCKET_KEY"))
+
+    def erase_remains(self, owner: int, *, dead_letters: bool) -> None:
+        """After a forget or a wipe, erase the copies that storage keeps by itself. AWS lets a function reach none."""
+
+    def cli_options(self, owner: int) -> str:
+        """What points an `understudy` command at this owner."""
+        return f"--stack {self.setting('PARAMETERS').rpartition('/')[2]} --owner {owner}"
 
     def count(self, metric: Metric, value: int = 1) -> None:
         if namespace := self.environ.get("UNDERSTUDY_METRICS"):
@@ -55,11 +76,15 @@ class Edges:
 
     @cached_property
     def table(self) -> Table:
-        return Table(self.client("dynamodb"), self.setting("TABLE"))
+        from understudy.storage.aws.table import DynamoTable
+
+        return DynamoTable(self.client("dynamodb"), self.setting("TABLE"), self.clock)
 
     @cached_property
     def secrets(self) -> Secrets:
-        return Secrets(self.client("ssm"), self.setting("PARAMETERS"), self.clock)
+        from understudy.storage.aws.secrets import SsmSecrets
+
+        return SsmSecrets(self.client("ssm"), self.setting("PARAMETERS"), self.clock)
 
     @cached_property
     def http(self) -> "Session":
@@ -69,9 +94,12 @@ class Edges:
 
     @cached_property
     def telegram(self) -> "Telegram":
+        return self.telegram_as(lambda: self.secrets.get(BOT_TOKEN))
+
+    def telegram_as(self, token: Callable[[], str]) -> "Telegram":
         from understudy.telegram.client import Telegram
 
-        return Telegram(lambda: self.secrets.get(BOT_TOKEN), self.http, self.clock)
+        return Telegram(token, self.http, self.clock, self.environ.get("UNDERSTUDY_TELEGRAM_URL"))
 
     @cached_property
     def model(self) -> "Model | None":

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from functools import cache
 
 from tests.stack.guarantees.outside import partition
-from understudy.local.template import ACCOUNT, REGION, Template, document
+from understudy.template.document import ACCOUNT, REGION, Template, document
 
 LEADING_KEYS = ("ForAllValues:StringLike", "dynamodb:LeadingKeys")
 _ACTIONS = {"SendMessageBatch": "SendMessage", "ListObjectsV2": "ListBucket", "HeadObject": "GetObject"}

@@ -8,9 +8,9 @@ from datetime import datetime
 from moto.dynamodb.models import dynamodb_backends
 from moto.sqs.models import sqs_backends
 
-from tests.stack.portraits import bucket, items, objects
+from tests.stack.portrait.kit import bucket, items, objects
 from understudy.local import cloud
-from understudy.local.template import ACCOUNT, REGION
+from understudy.template.document import ACCOUNT, REGION
 
 
 def letters(stack, function):

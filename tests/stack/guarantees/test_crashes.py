@@ -4,9 +4,9 @@ import pytest
 
 from tests.stack.guarantees.faults import Fault, World, sweep
 from tests.stack.harness import calls, code_plugin, labels, moment
-from tests.stack.portraits import objects, stored
-from understudy.chat.notes import Note
-from understudy.insight.cards import Card, Draft
+from tests.stack.portrait.kit import objects, stored
+from understudy.agent.notes import Note
+from understudy.insight.offers.cards import Card, Draft
 from understudy.local import cloud
 from understudy.models.contract import ToolResult
 from understudy.owners.due import due_now

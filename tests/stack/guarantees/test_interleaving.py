@@ -15,12 +15,13 @@ from tests.stack.guarantees.faults import Fault, Killed
 from tests.stack.guarantees.outside import intercepting
 from tests.stack.guarantees.stored import Snapshot
 from tests.stack.harness import code_plugin, labels
-from understudy.insight.cards import Card, Draft
+from understudy.insight.offers.cards import Card, Draft
 from understudy.messages import Button
 from understudy.notices.run import Proactive
 from understudy.owners import problems
-from understudy.owners.due import TICK, tick_letter
+from understudy.owners.due import TICK
 from understudy.plugins.installed import Installed
+from understudy.queues.tick import tick_message
 from understudy.storage.keys import Kind
 from understudy.storage.leases import LOCK_TIME, Lease
 from understudy.storage.records import from_item
@@ -133,7 +134,7 @@ class Ticks(RuleBasedStateMachine):
     def tick(self, stop_at, asked=False):
         """A letter may come twice, late or out of order, so one can come at any time. `asked`: by /insight now."""
         more = {"insight_asked_at": self.clock.now().isoformat()} if asked else {}
-        body = tick_letter(self.bot.id, Kind.DUE, TICK, 0, **more).as_request()["MessageBody"]
+        body = tick_message(self.bot.id, Kind.DUE, TICK, 0, **more).as_request()["MessageBody"]
         record = {"messageId": "1", "receiptHandle": "1", "body": body, "attributes": {"ApproximateReceiveCount": "1"}}
         return self._begin(lambda: self.stack.invoke("tick", {"Records": [record]}), stop_at)
 
@@ -263,7 +264,7 @@ def claim_after_turn(monkeypatch):
         rota.state = rota.state.claiming(rota.run.claim, "insight")
         rota.run.lock.commit(put=[rota.state])
 
-    monkeypatch.setattr(proactive._Rota, "_spend_insight", turn_then_claim)
+    monkeypatch.setattr(proactive._Steps, "_spend_insight", turn_then_claim)
 
 
 @pytest.mark.parametrize(

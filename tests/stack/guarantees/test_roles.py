@@ -8,8 +8,8 @@ import pytest
 from tests.stack.guarantees import roles
 from tests.stack.guarantees.outside import Outside
 from tests.stack.guarantees.roles import Access, granted
-from understudy.local.template import Template
 from understudy.storage.keys import Kind, key
+from understudy.template.document import Template
 
 TABLE = Template().resolve({"Fn::GetAtt": "Table.Arn"})
 FUNCTIONS = ("webhook", "chat", "tick", "portrait")

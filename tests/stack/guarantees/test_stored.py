@@ -20,7 +20,7 @@ from tests.stack.guarantees import stored
 from tests.stack.guarantees.leaks import CANARY
 from tests.stack.guarantees.tour import DECISION, INVITE, LATE_DECISION, NOTE
 from tests.stack.harness import Bot, calls
-from tests.stack.portraits import quotes
+from tests.stack.portrait.kit import quotes
 from understudy.local import phone
 from understudy.local.phone import Phone
 from understudy.owners.problems import Problem

@@ -5,9 +5,9 @@ from graphlib import TopologicalSorter
 
 import pytest
 
-from understudy.local.template import Template, document
-from understudy.owners.letters import LAST_TRY
+from understudy.queues.consuming import LAST_TRY
 from understudy.storage.leases import LOCK_TIME
+from understudy.template.document import Template, document
 
 template = Template()
 FUNCTIONS = template.resources("AWS::Serverless::Function")

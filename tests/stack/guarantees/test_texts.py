@@ -8,7 +8,7 @@ import pytest
 
 from tests.stack.guarantees.leaks import CANARY, MODEL_KEY
 from tests.stack.harness import calls, code_plugin
-from understudy.chat import service
+from understudy.chat import jobs
 from understudy.local.stack import TOKEN
 from understudy.logs import logger
 from understudy.tick import service as tick
@@ -85,7 +85,7 @@ def _raise(text):
 )
 def test_a_leak_is_found(bot, monkeypatch, function_output, leak, text):
     bot.say("Встреча в пятницу")
-    monkeypatch.setattr(tick, "tick_letter", lambda *_: leak(text) or _raise("stop"))
+    monkeypatch.setattr(tick, "tick_message", lambda *_: leak(text) or _raise("stop"))
     with suppress(RuntimeError):
         bot.stack.fire()
     assert function_output.leaks()
@@ -93,7 +93,7 @@ def test_a_leak_is_found(bot, monkeypatch, function_output, leak, text):
 
 
 def test_a_crash_that_quotes_the_owner_is_logged_without_the_words(bot, monkeypatch, function_output):
-    monkeypatch.setattr(service, "answer", lambda turn, ask: _raise(f"{ask.text} {TOKEN}"))
+    monkeypatch.setattr(jobs, "answer", lambda turn, ask: _raise(f"{ask.text} {TOKEN}"))
     bot.say(f"my {CANARY} plans")
     assert any("RuntimeError" in line for line in function_output.lines)
     assert function_output.leaks() == []

@@ -7,7 +7,7 @@ from pathlib import Path
 from tests.stack.guarantees import roles, stored
 from tests.stack.guarantees.test_stored import classes_without_sample
 from tests.stack.guarantees.tour import Tour
-from tests.stack.portraits import items, objects
+from tests.stack.portrait.kit import items, objects
 from tests.telegram.judge import judge
 from understudy.chat.data import SPARED
 

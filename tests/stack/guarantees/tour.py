@@ -9,12 +9,13 @@ import requests
 from tests.stack.guarantees.faults import Fault, World
 from tests.stack.guarantees.leaks import CANARY
 from tests.stack.harness import BILLS, Bot, calls, code_plugin
-from tests.stack.portraits import items
+from tests.stack.portrait.kit import items
 from understudy.insight.evidence import Imported
 from understudy.local.phone import Phone
 from understudy.models.contract import ModelError
-from understudy.owners.due import TICK, due_now, tick_letter
+from understudy.owners.due import TICK, due_now
 from understudy.owners.owner import Absence
+from understudy.queues.tick import tick_message
 from understudy.storage.keys import Kind
 from understudy.storage.secrets import plugin_secret
 from understudy.turns.usage import Usage
@@ -248,7 +249,7 @@ class Tour:
         now = self.stack.clock.now()
         self.bot.store.commit(put=[Absence(), due_now(now), Usage(), Imported(at=now, added=now, text=CANARY)])
         self.stack.drain()
-        self.stack.edges.queue("tick").send(tick_letter(self.bot.id, Kind.DUE, TICK, "late"))
+        self.stack.edges.queue("tick").send(tick_message(self.bot.id, Kind.DUE, TICK, "late"))
         self.stack.drain()
 
 

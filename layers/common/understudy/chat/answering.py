@@ -3,18 +3,19 @@
 from dataclasses import dataclass
 from typing import Any
 
-from understudy.chat import portrait, sessions
-from understudy.chat.errands import Errands
+from understudy.agent.action_tools import ActionTools
+from understudy.agent.loop import converse, spoken
+from understudy.agent.portrait_tool import portrait_tool
+from understudy.agent.prompt import system_prompt
+from understudy.agent.reading_tools import ReadingTools
+from understudy.chat import sessions
 from understudy.chat.indicator import typing
-from understudy.chat.prompt import system_prompt
-from understudy.chat.tools import Toolbox
-from understudy.insight import talk
+from understudy.insight.offers import replies
 from understudy.language import language_of, words
 from understudy.plugins.host import Event
 from understudy.plugins.installed import enabled_plugins
 from understudy.plugins.manifest import Plugin
-from understudy.plugins.running import mind_health, run_plugin
-from understudy.turns.loop import converse, spoken
+from understudy.plugins.running import run_plugin, track_health
 from understudy.turns.trace import Trace
 from understudy.turns.turn import Stopped, Turn
 
@@ -56,7 +57,7 @@ def _by_plugin(turn: Turn, ask: Ask, plugins: list[Plugin]) -> dict[str, Any] | 
     for plugin in _addressed(ask, plugins):
         if plugin.manifest.kind == "code":
             outcome = run_plugin(turn, plugin, event)
-            mind_health(turn, plugin, outcome)
+            track_health(turn, plugin, outcome)
             if outcome.reply is not None:
                 return {"reply": outcome.reply, "answered_by": "plugin", "plugin": plugin.manifest.name}
     return None
@@ -70,7 +71,9 @@ def _by_model(turn: Turn, ask: Ask, plugins: list[Plugin], session: sessions.Ses
     owner = turn.owner
     earlier = sessions.history(owner.store, session)
     about = (
-        talk.About() if ask.forwarded or ask.command or ask.again else talk.about_offer(owner, ask.text, ask.reply_to)
+        replies.About()
+        if ask.forwarded or ask.command or ask.again
+        else replies.about_offer(owner, ask.text, ask.reply_to)
     )
     if about.reply:
         return {"reply": about.reply, "card": about.card}
@@ -87,11 +90,11 @@ def _converse(turn: Turn, ask: Ask, plugins: list[Plugin], earlier: list[Trace],
     if turn.owner.edges.model is None:
         raise Stopped("no_model")
     turn.foreign |= any(trace.forwarded for trace in earlier)
-    toolbox = Toolbox(turn, [] if ask.again else plugins)
+    toolbox = ReadingTools(turn, [] if ask.again else plugins)
     toolbox.addresses.read("\n".join([*(trace.request for trace in earlier), ask.text]))
     skills = [toolbox.follow(plugin) for plugin in _addressed(ask, toolbox.plugins) if _is_skill_for(plugin, ask)]
-    tools = [*toolbox.tools(), *Errands(turn, wary=any(trace.foreign for trace in earlier)).tools()]
-    tools.append(portrait.tool(turn))
+    tools = [*toolbox.tools(), *ActionTools(turn, wary=any(trace.foreign for trace in earlier)).tools()]
+    tools.append(portrait_tool(turn))
     entries = [*sessions.as_entries(earlier), sessions.said(ask.text, ask.forwarded)]
     with typing(turn.owner):
         completion = converse(turn, system_prompt(turn.owner, *skills, context), entries, tools)

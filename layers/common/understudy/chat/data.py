@@ -3,8 +3,8 @@
 import json
 from datetime import datetime, timedelta
 
-from understudy.chat.notes import Note
-from understudy.insight.cards import Card
+from understudy.agent.notes import Note
+from understudy.insight.offers.cards import Card
 from understudy.messages import Message
 from understudy.owners.forgetting import WIPE, Mark, leave_mark
 from understudy.owners.owner import Owner

@@ -1,10 +1,10 @@
 """Sending a turn's reply. It is read from the Trace, so a redelivery sends the same reply and repeats no work."""
 
-from understudy.insight import talk
-from understudy.messages import Button, Message, Text, italic, lines
+from understudy.agent.replies import formatted_reply
+from understudy.insight.offers import replies
+from understudy.messages import Button, Message
 from understudy.owners.owner import Owner
 from understudy.telegram.errors import Blocked, TelegramError
-from understudy.telegram.markdown import from_markdown
 from understudy.turns.trace import Failure, Trace
 
 
@@ -20,14 +20,7 @@ def send_reply(owner: Owner, trace: Trace) -> None:
         raise
 
 
-def shown(trace: Trace) -> Text:
-    if trace.answered_by == "plugin":
-        return lines([trace.reply, italic(f"⚙ {trace.plugin}")])
-    formatted = from_markdown(trace.reply) if trace.answered_by == "model" else None
-    return formatted if formatted and formatted.text.strip() else trace.reply
-
-
 def _message(owner: Owner, trace: Trace) -> Message:
     if trace.answered_by == "plugin":
-        return Message(shown(trace), [[Button(owner.say("chat.ask_the_model"), "ask", trace.id)]])
-    return Message(shown(trace), talk.buttons_for(owner, trace.card) if trace.card else ())
+        return Message(formatted_reply(trace), [[Button(owner.say("chat.ask_the_model"), "ask", trace.id)]])
+    return Message(formatted_reply(trace), replies.buttons_for(owner, trace.card) if trace.card else ())

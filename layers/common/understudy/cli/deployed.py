@@ -8,7 +8,7 @@ from botocore.exceptions import ClientError
 
 from understudy.errors import UserError
 from understudy.operations.stack import REFUSALS, Deployed, environment, explained
-from understudy.storage import aws
+from understudy.storage.aws import clients
 from understudy.wiring import Edges
 
 __all__ = ["DEFAULT_STACK", "Deployed", "connect", "deployed"]
@@ -29,7 +29,7 @@ def connect(name: str) -> Deployed:
     # SAM and the AWS CLI put AWS_REGION first, and boto3 does not read it.
     if region := os.environ.get("AWS_REGION"):
         os.environ["AWS_DEFAULT_REGION"] = region
-    cloudformation = aws.client("cloudformation")
+    cloudformation = clients.client("cloudformation")
     try:
         [stack] = cloudformation.describe_stacks(StackName=name)["Stacks"]
     except ClientError as error:

@@ -31,7 +31,7 @@ def propose(
     as_json: JsonFlag = False,
 ) -> None:
     """Try a plugin on the owner's recent requests, and send them the usual offer. Only their taps install it."""
-    from understudy.insight import proposing
+    from understudy.insight.offers import proposing
 
     written = load_folder(folder)
     with _owner(stack, owner) as whose, closing(whose.edges.sandbox):
@@ -68,14 +68,14 @@ def remove(
     owner: OwnerOption = None,
 ) -> None:
     """Remove a plugin with its data, secrets and Routines."""
-    from understudy.account import plugins as shelf
+    from understudy.controls import plugins as controls
     from understudy.operations import plugins
 
     with _owner(stack, owner) as whose:
         installed = plugins.installed(whose, name)
         if not (yes or typer.confirm(said("plugins.remove_warning", name=name), err=True)):
             raise UserError("operating.kept", name=name)
-        shelf.remove(whose, installed)
+        controls.remove(whose, installed)
     tell("plugins.removed", name=name)
 
 

@@ -23,13 +23,13 @@ from understudy.exchange import Exchange
 from understudy.messages import Rich
 from understudy.models.contract import Model
 from understudy.portrait import views
+from understudy.portrait.commands import PortraitAnswer, PortraitClient, PortraitCommands, PortraitRequest
 from understudy.portrait.core import Ingested, Portrait
-from understudy.portrait.desk import Answer, Clerk, Desk, Request
 from understudy.storage.objects import FolderObjects
 from understudy.texts import say
 
 if TYPE_CHECKING:
-    from understudy.cli.portrait_stack import StackDesk
+    from understudy.cli.portrait_stack import StackClient
 
 portrait = typer.Typer(help="How you write and what you have decided, kept apart from what a model guesses.")
 
@@ -38,19 +38,19 @@ _MODEL_SECONDS = 90
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
-class LocalDesk:
+class FolderClient:
     """The portrait in UNDERSTUDY_HOME. The switch lies beside its folder, which holds the two objects alone."""
 
     def __init__(self, home: Path) -> None:
         self._portrait = Portrait(FolderObjects(home / "portrait"))
         self._switch = home / "portrait.on"
 
-    def ask(self, request: Request) -> Answer:
+    def ask(self, request: PortraitRequest) -> PortraitAnswer:
         deadline = Deadline.after(Clock(), _MODEL_SECONDS)
         enabled = os.path.exists(self._switch)  # noqa: PTH110 - Path.exists raises in a folder that is closed to us.
-        return Clerk(self._portrait, enabled, terminal_language(), deadline, tzlocal(), _model).ask(request)
+        return PortraitCommands(self._portrait, enabled, terminal_language(), deadline, tzlocal(), _model).ask(request)
 
-    def switch(self, enabled: bool) -> Answer:
+    def switch(self, enabled: bool) -> PortraitAnswer:
         try:
             if enabled:
                 self._switch.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -61,30 +61,30 @@ class LocalDesk:
             raise UserError("portrait.folder_failed", folder=self._switch.parent, cause=error.strerror) from error
         language = terminal_language()
         notes = [views.switched(enabled, language), *([say(language, "portrait.local_only")] if enabled else [])]
-        return Answer(tuple(map(Rich, notes)), {"enabled": enabled})
+        return PortraitAnswer(tuple(map(Rich, notes)), {"enabled": enabled})
 
     def ingest(self, exchanges: Iterable[Exchange], *, dedupe: bool, dry_run: bool) -> Ingested:
         return self._portrait.ingest(exchanges, dedupe=dedupe, dry_run=dry_run)
 
 
-def _desk(stack: str | None, owner: int | None) -> AbstractContextManager[Desk]:
+def _client(stack: str | None, owner: int | None) -> AbstractContextManager[PortraitClient]:
     if stack is not None:
         return _deployed(stack, owner)
     if owner is not None:
         raise UserError("portraitist.needs_stack", flag="--owner")
     home = os.environ.get("UNDERSTUDY_HOME")
-    return nullcontext(LocalDesk(Path(home).expanduser() if home else user_data_path("understudy", appauthor=False)))
+    return nullcontext(FolderClient(Path(home).expanduser() if home else user_data_path("understudy", appauthor=False)))
 
 
-def _deployed(stack: str, owner: int | None) -> AbstractContextManager["StackDesk"]:
+def _deployed(stack: str, owner: int | None) -> AbstractContextManager["StackClient"]:
     # Imported here because it brings boto3, which a local portrait does not need.
-    from understudy.cli.portrait_stack import stack_desk
+    from understudy.cli.portrait_stack import stack_client
 
-    return stack_desk(stack, owner)
+    return stack_client(stack, owner)
 
 
-def _ask(request: Request, stack: str | None, owner: int | None, as_json: bool) -> None:
-    with _desk(stack, owner) as desk:
+def _ask(request: PortraitRequest, stack: str | None, owner: int | None, as_json: bool) -> None:
+    with _client(stack, owner) as desk:
         _show(desk.ask(request), as_json)
 
 
@@ -100,7 +100,7 @@ def overview(
     context: typer.Context, stack: StackOption = None, owner: OwnerOption = None, as_json: JsonFlag = False
 ) -> None:
     if context.invoked_subcommand is None:
-        _ask(Request("overview"), stack, owner, as_json)
+        _ask(PortraitRequest("overview"), stack, owner, as_json)
         if not as_json:
             _print([Rich("\n" + say(terminal_language(), "portrait.terminal_usage"))])
     else:
@@ -111,21 +111,21 @@ def overview(
 @portrait.command()
 def on(stack: StackOption = None, owner: OwnerOption = None, as_json: JsonFlag = False) -> None:
     """Start observing."""
-    with _desk(stack, owner) as desk:
+    with _client(stack, owner) as desk:
         _show(desk.switch(enabled=True), as_json)
 
 
 @portrait.command()
 def off(stack: StackOption = None, owner: OwnerOption = None, as_json: JsonFlag = False) -> None:
     """Stop observing. What is stored stays."""
-    with _desk(stack, owner) as desk:
+    with _client(stack, owner) as desk:
         _show(desk.switch(enabled=False), as_json)
 
 
 @portrait.command()
 def style(stack: StackOption = None, owner: OwnerOption = None, as_json: JsonFlag = False) -> None:
     """Show how you write, each figure with its number of observations."""
-    _ask(Request("style"), stack, owner, as_json)
+    _ask(PortraitRequest("style"), stack, owner, as_json)
 
 
 @portrait.command()
@@ -137,7 +137,7 @@ def decisions(
     as_json: JsonFlag = False,
 ) -> None:
     """List or search your decisions, in your own words."""
-    _ask(Request("history" if history else "decisions", " ".join(words or ())), stack, owner, as_json)
+    _ask(PortraitRequest("history" if history else "decisions", " ".join(words or ())), stack, owner, as_json)
 
 
 @portrait.command()
@@ -149,7 +149,7 @@ def draft(
     as_json: JsonFlag = False,
 ) -> None:
     """Show what is known about a question, and a model's guess at your answer."""
-    _ask(Request("outside" if outside else "draft", " ".join(question)), stack, owner, as_json)
+    _ask(PortraitRequest("outside" if outside else "draft", " ".join(question)), stack, owner, as_json)
 
 
 @portrait.command()
@@ -164,26 +164,26 @@ def forget(
 ) -> None:
     """Erase a session, a decision or everything."""
     request = _to_preview(session, decision, everything)
-    with _desk(stack, owner) as desk:
+    with _client(stack, owner) as desk:
         preview = desk.ask(request)
         if not yes:
             _confirm(preview)
-        done = desk.ask(Request("forget", preview.confirm or ""))
-    _show(Answer((*preview.parts, *done.parts) if yes else done.parts, preview.data | done.data), as_json)
+        done = desk.ask(PortraitRequest("forget", preview.confirm or ""))
+    _show(PortraitAnswer((*preview.parts, *done.parts) if yes else done.parts, preview.data | done.data), as_json)
 
 
-def _to_preview(session: str | None, decision: str | None, everything: bool) -> Request:
+def _to_preview(session: str | None, decision: str | None, everything: bool) -> PortraitRequest:
     match session, decision, everything:
         case str(prefix), None, False:
-            return Request("preview_session", prefix)
+            return PortraitRequest("preview_session", prefix)
         case None, str(prefix), False:
-            return Request("preview_decision", prefix)
+            return PortraitRequest("preview_decision", prefix)
         case None, None, True:
-            return Request("preview_all")
+            return PortraitRequest("preview_all")
     raise UserError("portrait.forget_what")
 
 
-def _confirm(preview: Answer) -> None:
+def _confirm(preview: PortraitAnswer) -> None:
     if not sys.stdin.isatty():
         raise UserError("portrait.needs_yes")
     _print(preview.parts, to_error=True)
@@ -209,24 +209,24 @@ def ingest(
     # Collecting the word lists and memos as the process ends would add a tenth to a typical run.
     atexit.register(gc.freeze)
 
-    def into(desk: Desk) -> Answer:
+    def into(desk: PortraitClient) -> PortraitAnswer:
         with reading(paths, me) as archive:
             result = desk.ingest(archive, dedupe=not no_dedupe, dry_run=dry_run)
         _print(map(Rich, archive.summary(terminal_language())), to_error=as_json)
-        return Answer((views.ingested(result, terminal_language(), dry_run=dry_run),), asdict(result))
+        return PortraitAnswer((views.ingested(result, terminal_language(), dry_run=dry_run),), asdict(result))
 
     if not evidence:
-        with _desk(stack, owner) as desk:
+        with _client(stack, owner) as desk:
             _show(into(desk), as_json)
         return
     if stack is None:
         raise UserError("portraitist.needs_stack", flag="--evidence")
     with _deployed(stack, owner) as deployed:
         kept, added = into(deployed), deployed.add_evidence(dry_run=dry_run)
-    _show(Answer((*kept.parts, *added.parts), kept.data | added.data), as_json)
+    _show(PortraitAnswer((*kept.parts, *added.parts), kept.data | added.data), as_json)
 
 
-def _show(answer: Answer, as_json: bool) -> None:
+def _show(answer: PortraitAnswer, as_json: bool) -> None:
     if as_json:
         print_json(answer.data)
         if not answer.data:  # What an empty result does not prove still needs saying.

@@ -11,19 +11,19 @@ from typing import Any
 import boto3
 from botocore.config import Config
 
-from understudy.account import preferences
 from understudy.cli.deployed import deployed
 from understudy.cli.output import err, terminal_language
+from understudy.controls import preferences
 from understudy.errors import UserError
 from understudy.exchange import Exchange
 from understudy.messages import Rich
 from understudy.owners.owner import Owner
 from understudy.portrait import views
+from understudy.portrait.commands import PortraitAnswer, PortraitRequest
 from understudy.portrait.core import Ingested
-from understudy.portrait.desk import Answer, Request
 from understudy.portrait.own_words import own_words
-from understudy.portraitist.evidence import Latest
-from understudy.portraitist.parcels import Json, answer_in, exchange_out, pack, unpack
+from understudy.portrait_function.evidence import Latest
+from understudy.portrait_function.payloads import Json, answer_in, decode, encode, exchange_out
 from understudy.texts import say
 
 BATCH_BYTES = 4_000_000
@@ -38,25 +38,25 @@ def lambda_client() -> Any:
 
 
 @contextmanager
-def stack_desk(name: str, owner_id: int | None) -> Iterator["StackDesk"]:
+def stack_client(name: str, owner_id: int | None) -> Iterator["StackClient"]:
     with deployed(name) as stack:
         if "PortraitFunction" not in stack.outputs:
             raise UserError("portraitist.other_version")
-        yield StackDesk(lambda_client(), stack.outputs["PortraitFunction"], stack.owner(owner_id))
+        yield StackClient(lambda_client(), stack.outputs["PortraitFunction"], stack.owner(owner_id))
 
 
-class StackDesk:
+class StackClient:
     def __init__(self, client: Any, function: str, owner: Owner) -> None:
         self._client, self._function, self._owner = client, function, owner
         self._language = terminal_language()
         self._latest = Latest()
 
-    def ask(self, request: Request) -> Answer:
+    def ask(self, request: PortraitRequest) -> PortraitAnswer:
         return answer_in(self._call("ask", **asdict(request)))
 
-    def switch(self, enabled: bool) -> Answer:
+    def switch(self, enabled: bool) -> PortraitAnswer:
         preferences.change(self._owner, "portrait", "on" if enabled else "off")
-        return Answer((Rich(views.switched(enabled, self._language)),), {"enabled": enabled})
+        return PortraitAnswer((Rich(views.switched(enabled, self._language)),), {"enabled": enabled})
 
     def ingest(self, exchanges: Iterable[Exchange], *, dedupe: bool, dry_run: bool) -> Ingested:
         total, openings = Counter[str](), dict[str, int]()
@@ -76,7 +76,7 @@ class StackDesk:
                 openings = result["openings"]
         return Ingested(**total)
 
-    def add_evidence(self, *, dry_run: bool) -> Answer:
+    def add_evidence(self, *, dry_run: bool) -> PortraitAnswer:
         """Let the latest requests of what was just ingested count for Insight."""
         requests = self._latest.requests()
         count, said = len(requests), say(self._language, "portraitist.no_times")
@@ -85,15 +85,15 @@ class StackDesk:
         elif requests:
             result = self._call("evidence", rows=[exchange_out(each) for each in requests])
             count, said = result["count"], result["said"]
-        return Answer((Rich(said),), {"evidence": count})
+        return PortraitAnswer((Rich(said),), {"evidence": count})
 
     def _call(self, call: str, **content: object) -> Json:
-        parcel = pack({"call": call, "owner": self._owner.id, "language": self._language, **content})
-        reply = self._client.invoke(FunctionName=self._function, Payload=json.dumps(parcel).encode())
+        request = encode({"call": call, "owner": self._owner.id, "language": self._language, **content})
+        reply = self._client.invoke(FunctionName=self._function, Payload=json.dumps(request).encode())
         payload = json.load(reply["Payload"])
         if reply.get("FunctionError"):
             raise UserError("portraitist.function_failed", why=payload.get("errorType", reply["FunctionError"]))
-        answer = unpack(payload)
+        answer = decode(payload)
         if "error" in answer:
             raise UserError(answer["error"], **answer["values"])
         result: Json = answer["result"]

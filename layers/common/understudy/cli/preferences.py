@@ -4,10 +4,10 @@ from typing import Annotated
 
 import typer
 
-from understudy.account.preferences import change
 from understudy.cli.deployed import deployed
 from understudy.cli.output import JsonFlag, OwnerOption, StackOption, print_json
 from understudy.cli.terminal import said, show, tell
+from understudy.controls.preferences import change
 from understudy.settings.values import shown
 from understudy.turns.usage import Usage, by_day, by_source, chart, week
 

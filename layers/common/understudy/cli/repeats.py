@@ -15,7 +15,7 @@ from understudy.cli.output import JsonFlag, err, out, print_json, terminal_langu
 from understudy.errors import UserError
 from understudy.exchange import Exchange
 from understudy.insight.miner.repeats import find_repeats
-from understudy.insight.miner.request import Repeat, Request
+from understudy.insight.miner.request import PastRequest, Repeat
 from understudy.messages import clip
 from understudy.texts import Language, say
 
@@ -31,7 +31,7 @@ def repeats(
     with reading(paths, me) as archive:
         recent = last_days(replace(exchange, reply="") for exchange in archive)
     # An Exchange's id is unique only within its session, so the miner is given positions.
-    requests = [Request(f"{n:09}", e.at, e.text, e.session, e.tools) for n, e in enumerate(recent) if e.at]
+    requests = [PastRequest(f"{n:09}", e.at, e.text, e.session, e.tools) for n, e in enumerate(recent) if e.at]
     found = find_repeats(requests, zone)
     for line in archive.warnings(language):
         err.print(line, soft_wrap=True)
@@ -69,7 +69,7 @@ def _why_none(language: Language, messages: int) -> str:
     return say(language, "archives.no_times") if messages else say(language, "archives.no_messages")
 
 
-def _heading(language: Language, requests: Sequence[Request], zone: tzinfo, any_found: bool) -> str:
+def _heading(language: Language, requests: Sequence[PastRequest], zone: tzinfo, any_found: bool) -> str:
     key = "archives.repeats" if any_found else "archives.no_repeats"
     return say(language, key, count=len(requests), days=DAYS, last=requests[-1].at.astimezone(zone).date())
 

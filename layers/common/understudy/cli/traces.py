@@ -9,7 +9,7 @@ import typer
 from understudy.cli.deployed import deployed
 from understudy.cli.output import JsonFlag, OwnerOption, StackOption, err, print_json
 from understudy.cli.terminal import said, show
-from understudy.insight.issue import issue_url, package_for
+from understudy.insight.offers.issue import issue_url, package_for
 from understudy.messages import clip
 from understudy.operations.traces import find_trace, latest_traces
 from understudy.turns.trace import Source, Trace

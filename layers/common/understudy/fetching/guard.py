@@ -21,9 +21,9 @@ from urllib.parse import quote, urljoin, urlsplit, urlunsplit
 
 from understudy.clock import Deadline
 from understudy.errors import UserError
-from understudy.fetching.network import Answer, Request, resolve, send
+from understudy.fetching.network import HttpRequest, HttpResponse, resolve, send
 
-__all__ = ["Answer", "FetchError", "Fetcher", "Page", "Request", "host_of"]
+__all__ = ["FetchError", "Fetcher", "HttpRequest", "HttpResponse", "Page", "host_of"]
 
 MAX_BYTES = 3 * 1024 * 1024
 MAX_SECONDS = 15
@@ -68,7 +68,9 @@ def host_of(url: str) -> str:
 
 class Fetcher:
     def __init__(
-        self, resolver: Callable[[str], Sequence[str]] = resolve, transport: Callable[[Request], Answer] = send
+        self,
+        resolver: Callable[[str], Sequence[str]] = resolve,
+        transport: Callable[[HttpRequest], HttpResponse] = send,
     ) -> None:
         self._resolver = resolver
         self._transport = transport
@@ -99,7 +101,7 @@ class Fetcher:
         host = host_of(url)
         try:
             address = _public_address(host, _in_time(deadline, lambda: self._resolver(host)))
-            request = Request(url, address, headers, deadline.remaining)
+            request = HttpRequest(url, address, headers, deadline.remaining)
             return _in_time(deadline, lambda: _read(url, self._transport(request), deadline))
         except TimeoutError:
             raise FetchError("fetching.slow", refused=False, host=host) from None
@@ -139,7 +141,7 @@ def _is_public(text: str) -> bool:
     return address.is_global and not address.is_multicast and not any(address in net for net in _NOT_PUBLIC)
 
 
-def _read(url: str, answer: Answer, deadline: Deadline) -> Page | str:
+def _read(url: str, answer: HttpResponse, deadline: Deadline) -> Page | str:
     headers = Message()
     for name, value in answer.headers.items():
         headers[name] = value

@@ -10,7 +10,7 @@ import urllib3
 
 
 @dataclass(frozen=True)
-class Request:
+class HttpRequest:
     url: str = field(repr=False)
     address: str
     headers: Mapping[str, str] = field(repr=False)
@@ -18,7 +18,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Answer:
+class HttpResponse:
     status: int
     headers: Mapping[str, str]
     body: Iterable[bytes]
@@ -28,7 +28,7 @@ def resolve(host: str) -> list[str]:
     return [str(found[4][0]) for found in socket.getaddrinfo(host, 443, type=socket.SOCK_STREAM)]
 
 
-def send(request: Request) -> Answer:
+def send(request: HttpRequest) -> HttpResponse:
     """Connect to the address that the guard checked, never to the name again, and verify TLS for the name."""
     from requests.certs import where  # type: ignore[attr-defined,unused-ignore]  # Most turns fetch nothing.
 
@@ -48,7 +48,7 @@ def send(request: Request) -> Answer:
         response = pool.urlopen(
             "GET", target, headers={**request.headers, "Host": url.netloc}, redirect=False, preload_content=False
         )
-    return Answer(response.status, dict(response.headers), _chunks(response))
+    return HttpResponse(response.status, dict(response.headers), _chunks(response))
 
 
 def _chunks(response: urllib3.BaseHTTPResponse) -> Iterator[bytes]:

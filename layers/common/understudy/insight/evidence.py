@@ -3,7 +3,7 @@
 import re
 from datetime import datetime, timedelta
 
-from understudy.insight.miner.request import Request
+from understudy.insight.miner.request import PastRequest
 from understudy.storage.keys import Kind
 from understudy.storage.records import Record
 from understudy.storage.store import Store
@@ -25,15 +25,15 @@ class Imported(Record):
     tools: tuple[str, ...] = ()
 
 
-def requests_in(traces: list[Trace]) -> list[Request]:
+def requests_in(traces: list[Trace]) -> list[PastRequest]:
     own = (trace for trace in traces if trace.request and not (trace.forwarded or trace.again or trace.card))
     return [_request(trace) for trace in own]
 
 
-def imported_requests(store: Store) -> tuple[list[Request], dict[str, datetime]]:
+def imported_requests(store: Store) -> tuple[list[PastRequest], dict[str, datetime]]:
     """The requests, and when Insight could first have seen each."""
     imported = store.all(Imported)
-    requests = [Request(each.id, each.at, each.text, each.session, each.tools) for each in imported]
+    requests = [PastRequest(each.id, each.at, each.text, each.session, each.tools) for each in imported]
     return requests, {each.id: each.added for each in imported}
 
 
@@ -59,7 +59,7 @@ def served_by(trace: Trace) -> str | None:
     return next((step.name for step in trace.steps if step.kind == "plugin" and step.name not in failed), None)
 
 
-def _request(trace: Trace) -> Request:
+def _request(trace: Trace) -> PastRequest:
     actions = tuple(" ".join((step.name, *step.hosts[:1])) for step in trace.steps if step.kind == "tool")
     served = served_by(trace) is not None
-    return Request(trace.id, trace.at, trace.request, trace.session, actions, trace.seconds, trace.tokens, served)
+    return PastRequest(trace.id, trace.at, trace.request, trace.session, actions, trace.seconds, trace.tokens, served)

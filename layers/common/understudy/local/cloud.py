@@ -12,7 +12,7 @@ import boto3
 from moto import mock_aws
 from moto.core.botocore_stubber import BotocoreStubber
 
-from understudy.local.template import REGION, Template
+from understudy.template.document import REGION, Template
 
 _TABLE_PROPERTIES = ("AttributeDefinitions", "KeySchema", "GlobalSecondaryIndexes", "BillingMode")
 _ONE_AT_A_TIME = threading.RLock()

@@ -7,11 +7,11 @@ from typing import Any, Self
 
 from pydantic import BaseModel, Field, ValidationError, field_validator, model_validator
 
+from understudy.agent.loop import problems_in
 from understudy.errors import UserError
 from understudy.local.phone import DEFAULT_OWNER, Phone
 from understudy.local.stack import LocalStack
 from understudy.local.telegram import Call
-from understudy.turns.loop import problems_in
 
 MOST_BYTES = 20 * 1024 * 1024
 

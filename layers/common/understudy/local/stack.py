@@ -19,12 +19,12 @@ from understudy.fetching.guard import Fetcher
 from understudy.local import cloud
 from understudy.local.clock import LocalClock
 from understudy.local.telegram import LocalTelegram
-from understudy.local.template import Template, stack_folder
 from understudy.logs import logger
 from understudy.models.contract import Model
 from understudy.plugins.sandbox import Sandbox
 from understudy.storage.queues import RETRY_SECONDS
 from understudy.storage.secrets import BOT_TOKEN, MODEL_KEY, WEBHOOK_SECRET
+from understudy.template.document import Template, stack_folder
 from understudy.webhook.gate import SECRET_HEADER
 from understudy.wiring import Edges
 

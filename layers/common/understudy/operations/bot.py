@@ -5,12 +5,13 @@ import secrets
 from contextlib import suppress
 from urllib.parse import urlsplit
 
+from understudy.commands import descriptions
 from understudy.errors import UserError
 from understudy.operations.stack import Deployed, rejects_token
 from understudy.storage.secrets import BOT_TOKEN, WEBHOOK_SECRET
 from understudy.telegram.client import Telegram
 from understudy.telegram.errors import TelegramError
-from understudy.texts import LANGUAGES, entries
+from understudy.texts import LANGUAGES
 from understudy.wiring import Edges
 
 UPDATES = ("message", "callback_query", "my_chat_member")
@@ -21,7 +22,7 @@ def bot_name(edges: Edges, token: str | None = None) -> str | None:
     """The username behind this token, or the stored one. None if there is none, or Telegram rejects it."""
     token = token or edges.secrets.get(BOT_TOKEN)
     try:
-        return str(_as(edges, token).call("getMe")["username"]) if token else None
+        return str(edges.telegram_as(lambda: token).call("getMe")["username"]) if token else None
     except TelegramError as error:
         if rejects_token(error):
             return None
@@ -41,7 +42,7 @@ def store_token(edges: Edges, pasted: str) -> str:
     if earlier and earlier.partition(":")[0] != token.partition(":")[0]:
         # The earlier bot knows the webhook's secret, and would go on posting to it.
         with suppress(TelegramError):
-            _as(edges, earlier).call("deleteWebhook")
+            edges.telegram_as(lambda: earlier).call("deleteWebhook")
     return name
 
 
@@ -52,12 +53,13 @@ def register(stack: Deployed) -> str:
         edges.secrets.put(WEBHOOK_SECRET, secrets.token_urlsafe(32))
     earlier = edges.telegram.call("getWebhookInfo").get("url", "")
     edges.telegram.call("setWebhook", url=url, secret_token=edges.secrets.get(WEBHOOK_SECRET), allowed_updates=UPDATES)
-    for language in LANGUAGES:
-        commands = [{"command": name, "description": texts[language]} for name, texts in entries("commands").items()]
-        # The list with no language is the one for every language that has none of its own.
-        edges.telegram.call("setMyCommands", commands=commands, language_code=None if language == "en" else language)
+    publish_commands(edges.telegram)
     return "" if earlier == url else urlsplit(earlier).hostname or ""
 
 
-def _as(edges: Edges, token: str) -> Telegram:
-    return Telegram(lambda: token, edges.http, edges.clock)
+def publish_commands(telegram: Telegram) -> None:
+    """Set the list that Telegram shows when an owner types a slash."""
+    for language in LANGUAGES:
+        commands = [{"command": name, "description": text} for name, text in descriptions(language).items()]
+        # The list with no language is the one for every language that has none of its own.
+        telegram.call("setMyCommands", commands=commands, language_code=None if language == "en" else language)

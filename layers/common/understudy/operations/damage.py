@@ -4,19 +4,18 @@ import importlib
 from contextlib import suppress
 
 from understudy.storage.keys import ONLY, Item, Kind, partition
+from understudy.storage.ports import Table
 from understudy.storage.records import Damaged, Record, from_item
-from understudy.storage.table import Table
 
 # Between them, these import every kind of record that can raise an Alert.
-_SERVICES = ("understudy.chat.service", "understudy.tick.service", "understudy.webhook.desk")
+_SERVICES = ("understudy.chat.commands", "understudy.tick.service")
 
 
 def damaged_keys(table: Table, owner: int, kind: Kind) -> list[Item]:
     for service in _SERVICES:
         importlib.import_module(service)
     shapes = [shape for shape in Record.__subclasses__() if shape.kind == kind]
-    values = {":pk": {"S": partition(kind, owner)}}
-    items = table.query(KeyConditionExpression="pk = :pk", ExpressionAttributeValues=values, ConsistentRead=True)
+    items = table.items(partition(kind, owner))
     return [{"pk": item["pk"], "sk": item["sk"]} for item in items if shapes and not _is_readable(item, shapes)]
 
 

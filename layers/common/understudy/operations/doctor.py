@@ -71,7 +71,7 @@ class Doctor:
         if missing := [name for name in needed if not edges.secrets.get(name)]:
             yield "failed", self._say("secrets_missing", names=", ".join(missing)), self._say("run_setup")
         else:
-            yield "ok", self._say("secrets_stored", names=", ".join(needed), prefix=edges.secrets.prefix)
+            yield "ok", self._say("secrets_stored", names=", ".join(needed), prefix=edges.setting("PARAMETERS"))
 
     def _webhook(self) -> Iterator[_Finding]:
         info, url = self.stack.edges.telegram.call("getWebhookInfo"), self.stack.outputs["WebhookUrl"]
@@ -170,11 +170,11 @@ class Doctor:
         return "failed", found, self._say("alert", alert=alert)
 
     def _damage(self, owner: Owner, kind: Kind, found: str) -> _Finding:
-        table = self.stack.edges.table
-        keys = damaged_keys(table, owner.id, kind)
+        edges = self.stack.edges
+        keys = damaged_keys(edges.table, owner.id, kind)
         if not keys:
             return "warning", found, self._say("damage_gone")
-        where = f"--region {table.client.meta.region_name} --table-name {table.name} --key"
+        where = f"--region {edges.client('dynamodb').meta.region_name} --table-name {edges.setting('TABLE')} --key"
         quoted = [shlex.quote(json.dumps(key, separators=(",", ":"))) for key in keys[:_MOST_DAMAGED]]
         commands = [f"aws dynamodb {verb}-item {where} {key}" for key in quoted for verb in ("get", "delete")]
         return "failed", found, "\n".join([self._say("mend_damage", count=len(keys)), *commands])

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 
 from understudy.errors import UserError
-from understudy.insight.cards import Card
+from understudy.insight.offers.cards import Card
 from understudy.owners.owner import Owner
 from understudy.plugins.installed import Installed
 from understudy.plugins.manifest import Manifest, Secret

@@ -4,7 +4,6 @@ import uuid
 from datetime import datetime
 
 from understudy.storage.keys import Kind
-from understudy.storage.queues import Letter
 from understudy.storage.records import Record
 from understudy.storage.store import Store
 
@@ -31,9 +30,3 @@ def put_off(store: Store, seen: Due | None, until: datetime | None) -> None:
     """Set the next run, unless the tick was brought forward since `seen` was read."""
     stamp, later = seen.stamp if seen else "", Due(due_at=until, stamp=uuid.uuid4().hex)
     store.change(Due, TICK, lambda due: later if due and due.stamp == stamp else None)
-
-
-def tick_letter(owner: int, kind: str, item: str, occasion: object, **more: object) -> Letter:
-    """Each reminder and Routine is a group of its own, so that a long Insight delays none."""
-    group = f"{owner}/{kind}/{item}"
-    return Letter({"owner": owner, "kind": kind, "item": item, **more}, group, f"{group}/{occasion}")

@@ -6,8 +6,10 @@ from typing import Literal
 from understudy.errors import UserError
 from understudy.messages import Button, Message, Text
 from understudy.owners.owner import Owner
+from understudy.owners.taps import settle
 from understudy.storage.keys import Kind
 from understudy.storage.records import Record, short_id
+from understudy.telegram.updates import Tap
 
 Action = Literal["routine", "reminder", "setting", "wipe", "portrait"]
 
@@ -35,3 +37,8 @@ def open_proposal(owner: Owner, action: Action, proposal_id: str) -> Proposal:
     if proposal is None or proposal.action != action:
         raise UserError("chat.stale_button")
     return proposal
+
+
+def on_dismiss(owner: Owner, tap: Tap) -> None:
+    was_open = owner.store.delete(Proposal, tap.argument)
+    settle(owner, tap, owner.say("chat.cancelled" if was_open or not tap.argument else "chat.stale_button"))

@@ -16,7 +16,7 @@ from understudy.errors import UserError
 from understudy.fetching import readers
 from understudy.fetching.guard import FetchError, Page, host_of
 from understudy.plugins import limits
-from understudy.plugins.host import Failure, Host, Outcome, Stopped
+from understudy.plugins.host import Host, Outcome, RunFailure, RunStopped
 from understudy.plugins.manifest import Manifest
 from understudy.texts import Language
 
@@ -59,7 +59,7 @@ class Calls:
         """Raises Stopped or StackFault to end the run; any other error is for the plugin to see."""
         self._spend("calls", 1, limits.HOST_CALLS)
         if not self._host.deadline.remaining:
-            raise Stopped("time")
+            raise RunStopped("time")
         try:
             return _checked(name)(self, *args, **kwargs)
         except ValidationError as error:
@@ -74,7 +74,7 @@ class Calls:
         state = self._host.state
         added = {key for key, value in self._writes.items() if value is not None} - self._existing
         if added and len(self.state_keys()) > limits.KEYS:
-            raise Stopped("state")
+            raise RunStopped("state")
         for key, text in self._notices.items():
             self._outside(self._host.notify, key, text)
             self._notified.append(text)
@@ -84,7 +84,7 @@ class Calls:
             else:
                 self._outside(state.set, key, value)
 
-    def outcome(self, reply: str | None, failure: Failure | None) -> Outcome:
+    def outcome(self, reply: str | None, failure: RunFailure | None) -> Outcome:
         hosts = tuple(dict.fromkeys(self._fetched))
         return Outcome(reply, failure, hosts, tuple(self._untried), tuple(self._notified), self._spent["asks"])
 
@@ -123,7 +123,7 @@ class Calls:
             page = self._get(url, self._allow)
         except FetchError as error:
             if error.refused:
-                raise Stopped("fetch", error.say(self._language)) from None
+                raise RunStopped("fetch", error.say(self._language)) from None
             self.network_error = error.say(self._language)
             raise OSError(self.network_error) from None
         return Response(page.status, self._masked(page.text))
@@ -138,9 +138,9 @@ class Calls:
             # Each of these shows that the site answered.
             answered = {"fetching.not_allowed": 302, "fetching.too_large": 200, "fetching.unreadable": 200}
             if error.refused and error.key not in answered:
-                raise Stopped("fetch", error.say(self._language)) from None
+                raise RunStopped("fetch", error.say(self._language)) from None
             if not self._host.deadline.remaining:
-                raise Stopped("time") from None
+                raise RunStopped("time") from None
             return answered.get(error.key, 0)
 
     def html_text(self, html: str) -> str:
@@ -159,33 +159,33 @@ class Calls:
             raise ValueError("notify(): the text is empty")
         self._notices.setdefault(_key(key), text)
         if len(text) > limits.REPLY_CHARS or len(self._notices) > limits.NOTIFICATIONS:
-            raise Stopped("output")
+            raise RunStopped("output")
 
     def ask(self, prompt: str) -> str:
         if not self._manifest.uses_model:
-            raise Stopped("undeclared_model")
+            raise RunStopped("undeclared_model")
         if self._host.ask is None:
-            raise Stopped("no_model")
+            raise RunStopped("no_model")
         if len(prompt) > limits.PROMPT_CHARS:
-            raise Stopped("output")
+            raise RunStopped("output")
         self._spend("asks", 1, limits.ASKS)
         return self._outside(self._host.ask, prompt)
 
     def _spend(self, what: str, amount: int, most: int) -> None:
         if self._spent[what] + amount > most:
-            raise Stopped("calls")
+            raise RunStopped("calls")
         self._spent[what] += amount
 
     def _write(self, key: str, value: str | None) -> None:
         self._writes[_key(key)] = value
         if len(self._writes) > limits.WRITES:
-            raise Stopped("state")
+            raise RunStopped("state")
 
     def _get(self, url: str, allow: Callable[[str], bool]) -> Page:
         self._spend("fetches", 1, limits.FETCHES)
         try:
             return self._host.fetcher.get(url, deadline=self._host.deadline, allowed=allow, headers_for=self._headers)
-        except (FetchError, Stopped, StackFault):
+        except (FetchError, RunStopped, StackFault):
             raise
         except Exception as error:  # noqa: BLE001 - raised again by the sandbox
             raise StackFault(error) from None
@@ -197,9 +197,9 @@ class Calls:
         if self._may_reach(host):
             return True
         if host not in self._manifest.hosts and not self._manifest.awaits_hosts:
-            raise Stopped("undeclared_host", host)
+            raise RunStopped("undeclared_host", host)
         self._untried.append(host)
-        raise Stopped(None)
+        raise RunStopped(None)
 
     def _headers(self, host: str) -> dict[str, str]:
         headers = {}
@@ -207,7 +207,7 @@ class Calls:
             if secret.host == host:
                 value = (self._outside(self._host.secret, secret.name) or "").strip()
                 if not value:
-                    raise Stopped("missing_secret", secret.name)
+                    raise RunStopped("missing_secret", secret.name)
                 self._secrets.append(value)
                 headers[secret.header] = secret.prefix + value
         self._fetched.append(host)
@@ -225,7 +225,7 @@ class Calls:
         try:
             return call(*args)
         except UserError as error:
-            raise Stopped("refused", error.say(self._language)) from None
+            raise RunStopped("refused", error.say(self._language)) from None
         except Exception as error:  # noqa: BLE001 - raised again by the sandbox
             raise StackFault(error) from None
 
@@ -245,7 +245,7 @@ def _fixed(moment: datetime) -> datetime:
 
 def _key(key: str) -> str:
     if not 0 < len(key) <= limits.KEY_CHARS:
-        raise Stopped("state")
+        raise RunStopped("state")
     return key
 
 
@@ -255,5 +255,5 @@ def _json(value: object) -> str:
     for piece in json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).iterencode(value):
         encoded += piece.encode()
         if len(encoded) > limits.VALUE_BYTES:
-            raise Stopped("state")
+            raise RunStopped("state")
     return encoded.decode()

@@ -56,7 +56,7 @@ class Host:
 
 
 @dataclass(frozen=True)
-class Failure:
+class RunFailure:
     """`cause` names an entry of sandbox.toml. `detail` may quote the owner's text, so it is not for logs."""
 
     cause: str
@@ -69,7 +69,7 @@ class Failure:
 @dataclass(frozen=True)
 class Outcome:
     reply: str | None = None
-    failure: Failure | None = None
+    failure: RunFailure | None = None
     hosts: tuple[str, ...] = ()
     untried: tuple[str, ...] = ()  # The run ended here, with neither a reply nor a failure.
     notified: tuple[str, ...] = ()
@@ -81,9 +81,9 @@ class Outcome:
         return self.reply is not None or bool(self.untried)
 
 
-class Stopped(Exception):
+class RunStopped(Exception):
     """Ends a run from outside the sandbox, where the plugin cannot catch it. No cause means an untried host."""
 
     def __init__(self, cause: str | None, detail: object = "") -> None:
         super().__init__(cause)
-        self.failure = Failure(cause, str(detail)) if cause else None
+        self.failure = RunFailure(cause, str(detail)) if cause else None

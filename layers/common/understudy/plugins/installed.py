@@ -2,7 +2,8 @@
 
 from datetime import datetime
 
-from understudy.plugins.manifest import Plugin
+from understudy.commands import COMMANDS
+from understudy.plugins.manifest import Plugin, StoredPlugin
 from understudy.storage.keys import Kind
 from understudy.storage.records import Record
 from understudy.storage.store import Store
@@ -15,7 +16,7 @@ class Installed(Record):
 
     kind = Kind.PLUGIN
 
-    plugin: Plugin
+    plugin: StoredPlugin
     since: datetime
     enabled: bool = True
 
@@ -31,3 +32,20 @@ class StateValue(Record):
 def enabled_plugins(store: Store) -> list[Plugin]:
     """Oldest first, so that a new plugin never takes a message away from one that had it."""
     return [each.plugin for each in sorted(store.all(Installed), key=lambda each: each.since) if each.enabled]
+
+
+def plugin_commands(store: Store) -> dict[str, Plugin]:
+    """The enabled plugins by their commands. A plugin keeps its command even if the bot later gains the same."""
+    found: dict[str, Plugin] = {}
+    for plugin in enabled_plugins(store):
+        if (name := plugin.manifest.command) and not _is_protected(name):
+            found.setdefault(name, plugin)
+    return found
+
+
+def is_plugin_command(store: Store, name: str) -> bool:
+    return not _is_protected(name) and name in plugin_commands(store)
+
+
+def _is_protected(name: str) -> bool:
+    return name in COMMANDS and COMMANDS[name].protected

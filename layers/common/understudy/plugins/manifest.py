@@ -1,25 +1,58 @@
-"""What a plugin is: a manifest and a source, named together by one fingerprint."""
+"""What a plugin is: a manifest and a source, named together by one fingerprint.
+
+The rules for authors apply to a plugin as it is written. One that is read from storage need only have the right shape,
+so that no later change to those rules can take it from its owner.
+"""
 
 import hashlib
 import json
 import re
+from collections.abc import Callable
 from functools import lru_cache
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ModelWrapValidatorHandler,
+    TypeAdapter,
+    ValidationError,
+    ValidationInfo,
+    model_validator,
+)
+from pydantic_core import InitErrorDetails
 
 from understudy import cron
+from understudy.commands import COMMANDS
 from understudy.errors import UserError
 from understudy.language import stem, words
 from understudy.texts import Language
 
-BOT_COMMANDS = frozenset(
-    {"start", "help", "menu", "new", "plugins", "routines", "usage", "set", "portrait", "remind"}
-    | {"insight", "insights", "export", "wipe"}
-)
 MAX_SOURCE_BYTES = 32 * 1024
 
 _HOST = re.compile(r"(?=.{4,253}$)([a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?\.)+[a-z][a-z0-9-]+")
+
+
+_STORED = object()
+"""The validation context of a plugin that is read from storage."""
+
+
+def _rule(check: Callable[[Any], Any]) -> AfterValidator:
+    """A rule for authors: it may refuse or tidy a new value, and leaves a stored one alone."""
+
+    def apply(value: Any, info: ValidationInfo) -> Any:
+        return value if info.context is _STORED else check(value)
+
+    return AfterValidator(apply)
+
+
+def _within(kind: type, **limits: Any) -> AfterValidator:
+    """pydantic's own constraints, as a rule for authors."""
+    adapter: TypeAdapter[Any] = TypeAdapter(Annotated[kind, Field(**limits)], config=ConfigDict(defer_build=True))
+    return _rule(adapter.validate_python)
 
 
 def _host(text: str) -> str:
@@ -37,6 +70,28 @@ def _one_line(text: str) -> str:
     return line
 
 
+def _free_command(command: str) -> str:
+    if command in COMMANDS:
+        raise ValueError(f"/{command} is one of the bot's own commands")
+    return command
+
+
+def _cron_line(schedule: str) -> str:
+    try:
+        cron.check(schedule)
+    except UserError as error:
+        raise ValueError(str(error)) from None
+    return schedule
+
+
+def _within_size(source: str) -> str:
+    if not source.strip():
+        raise ValueError("the source is empty")
+    if len(source.encode()) > MAX_SOURCE_BYTES:
+        raise ValueError(f"the source is over {MAX_SOURCE_BYTES // 1024} KB")
+    return source
+
+
 def _per_language(value: object) -> object:
     return {"en": value} if isinstance(value, str) else value
 
@@ -45,15 +100,32 @@ def _listed(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
-HostName = Annotated[str, AfterValidator(_host)]
-Key = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,31}$")]
-Title = Annotated[str, Field(max_length=60), AfterValidator(_one_line)]
-Line = Annotated[str, Field(max_length=400), AfterValidator(_one_line)]
+HostName = Annotated[str, _rule(_host)]
+Key = Annotated[str, _within(str, pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,31}$")]
+Title = Annotated[str, _within(str, max_length=60), _rule(_one_line)]
+Line = Annotated[str, _within(str, max_length=400), _rule(_one_line)]
 Texts = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 
 
 class _Part(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
+    """A part of a plugin. A stored one keeps the fields that a newer version gave it; an author's may have none."""
+
+    model_config = ConfigDict(frozen=True, extra="allow", hide_input_in_errors=True)
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _as_written(cls, given: Any, build: ModelWrapValidatorHandler[Self], info: ValidationInfo) -> Self:
+        part = build(given)
+        if info.context is not _STORED and part is not given:
+            if unknown := [
+                InitErrorDetails(type="extra_forbidden", loc=(it,), input="") for it in part.model_extra or ()
+            ]:
+                raise ValidationError.from_exception_data(cls.__name__, unknown)
+            part._check_consistency()
+        return part
+
+    def _check_consistency(self) -> None:
+        """The rules for authors that span several fields."""
 
 
 class Secret(_Part):
@@ -61,8 +133,8 @@ class Secret(_Part):
 
     name: Key
     host: HostName
-    header: Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9-]{0,63}$")]
-    prefix: Annotated[str, Field(pattern=r"^[ -~]{0,32}$")] = ""
+    header: Annotated[str, _within(str, pattern=r"^[A-Za-z][A-Za-z0-9-]{0,63}$")]
+    prefix: Annotated[str, _within(str, pattern=r"^[ -~]{0,32}$")] = ""
 
 
 class Example(_Part):
@@ -82,25 +154,25 @@ class Learned(_Part):
     """A param that the plugin's `suggest` finds in the owner's requests before the offer."""
 
     name: Key
-    most: Annotated[int, Field(ge=1, le=5)] = 1  # Several values are joined with spaces.
+    most: Annotated[int, _within(int, ge=1, le=5)] = 1  # Several values are joined with spaces.
     hosts: bool = False  # The values are sites or URLs, whose hosts join the manifest's.
 
 
 class Manifest(_Part):
-    # A new field needs a default, and a default never changes: fingerprints leave defaults out.
-    name: Annotated[str, Field(pattern=r"^[a-z][a-z0-9]*(-[a-z0-9]+)*$", max_length=32)]
+    # Fingerprints leave defaults out. So a new field, in any part, needs an empty default, such as None or ().
+    name: Annotated[str, _within(str, pattern=r"^[a-z][a-z0-9]*(-[a-z0-9]+)*$", max_length=32)]
     title: Annotated[dict[Language, Title], Field(min_length=1), BeforeValidator(_per_language)]
     description: Annotated[dict[Language, Line], Field(min_length=1), BeforeValidator(_per_language)]
     kind: Literal["code", "skill"] = "code"
-    command: Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,31}$")] | None = None
-    hosts: Annotated[tuple[HostName, ...], Field(max_length=10)] = ()
+    command: Annotated[str, _within(str, pattern=r"^[a-z][a-z0-9_]{0,31}$"), _rule(_free_command)] | None = None
+    hosts: Annotated[tuple[HostName, ...], _within(tuple, max_length=10)] = ()
     uses_model: bool = False
-    secrets: Annotated[tuple[Secret, ...], Field(max_length=5)] = ()
-    schedule: str | None = None
+    secrets: Annotated[tuple[Secret, ...], _within(tuple, max_length=5)] = ()
+    schedule: Annotated[str, _rule(_cron_line)] | None = None
     triggers: tuple[Texts, ...] = ()
-    params: Annotated[dict[Key, Line], Field(max_length=10)] = {}
+    params: Annotated[dict[Key, Line], _within(dict, max_length=10)] = {}
     learns: tuple[Learned, ...] = ()
-    examples: Annotated[tuple[Example, ...], Field(max_length=60)] = ()
+    examples: Annotated[tuple[Example, ...], _within(tuple, max_length=60)] = ()
 
     def title_in(self, language: Language) -> str:
         return self.title.get(language) or next(iter(self.title.values()))
@@ -113,25 +185,7 @@ class Manifest(_Part):
         """Its hosts come from the owner's requests, and it has not been tailored yet."""
         return any(param.hosts and param.name not in self.params for param in self.learns)
 
-    @field_validator("command")
-    @classmethod
-    def _not_the_bots(cls, command: str | None) -> str | None:
-        if command in BOT_COMMANDS:
-            raise ValueError(f"/{command} is one of the bot's own commands")
-        return command
-
-    @field_validator("schedule")
-    @classmethod
-    def _a_cron_line(cls, schedule: str | None) -> str | None:
-        if schedule is not None:
-            try:
-                cron.check(schedule)
-            except UserError as error:
-                raise ValueError(str(error)) from None
-        return schedule
-
-    @model_validator(mode="after")
-    def _consistent(self) -> Self:
+    def _check_consistency(self) -> None:
         if any(secret.host not in self.hosts for secret in self.secrets):
             raise ValueError("a secret's host must be listed in hosts")
         if self.kind == "skill" and (self.hosts or self.schedule or self.learns):
@@ -140,26 +194,26 @@ class Manifest(_Part):
             raise ValueError("a skill needs triggers or a command")
         if not all(trigger and all(map(words, "|".join(trigger).split("|"))) for trigger in self.triggers):
             raise ValueError("a trigger is a list of words, none of them empty")
-        return self
 
 
 class Plugin(_Part):
     manifest: Manifest
-    source: str
-
-    @field_validator("source")
-    @classmethod
-    def _within_size(cls, source: str) -> str:
-        if not source.strip():
-            raise ValueError("the source is empty")
-        if len(source.encode()) > MAX_SOURCE_BYTES:
-            raise ValueError(f"the source is over {MAX_SOURCE_BYTES // 1024} KB")
-        return source
+    source: Annotated[str, _rule(_within_size)]
 
     @property
     def fingerprint(self) -> str:
-        fields = self.model_dump(mode="json", exclude_defaults=True)
-        return hashlib.sha256(json.dumps(fields, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
+        """A hash of the source and of every known field that is not at its default."""
+        return _digest(_set_fields(self, unknown=False))
+
+    def as_named_by(self, fingerprint: str) -> "Plugin | None":
+        """The plugin with only what this fingerprint covers, or None if it is the fingerprint of something else.
+
+        A newer version's fingerprint also covers the fields that only it knows.
+        """
+        for unknown in (True, False):
+            if _digest(fields := _set_fields(self, unknown=unknown)) == fingerprint:
+                return Plugin.model_validate(fields, context=_STORED)
+        return None
 
     def with_manifest(self, **changes: object) -> "Plugin":
         return Plugin(manifest=Manifest.model_validate(self.manifest.model_dump() | changes), source=self.source)
@@ -175,6 +229,32 @@ class Plugin(_Part):
             return any(_stems(choice) <= said for choice in word.split("|")) != word.startswith("-")
 
         return any(all(map(holds, trigger)) for trigger in self.manifest.triggers)
+
+
+def _from_storage(value: object) -> object:
+    return Plugin.model_validate(value, context=_STORED) if isinstance(value, dict) else value
+
+
+StoredPlugin = Annotated[Plugin, BeforeValidator(_from_storage)]
+"""A plugin as the field of a record."""
+
+
+def _set_fields(value: Any, *, unknown: bool) -> Any:
+    """As JSON values, without defaults. With `unknown`, a newer version's fields count too, unless they are empty."""
+    if isinstance(value, tuple):
+        return [_set_fields(each, unknown=unknown) for each in value]
+    if not isinstance(value, _Part):
+        return value
+    known = type(value).model_fields
+    return {
+        name: _set_fields(each, unknown=unknown)
+        for name, each in value
+        if (each != known[name].default if name in known else unknown and each)
+    }
+
+
+def _digest(fields: dict[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(fields, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
 
 
 @lru_cache(maxsize=512)

@@ -33,7 +33,7 @@ def run_plugin(turn: Turn, plugin: Plugin, event: Event) -> Outcome:
     return outcome
 
 
-def mind_health(turn: Turn, plugin: Plugin, outcome: Outcome) -> None:
+def track_health(turn: Turn, plugin: Plugin, outcome: Outcome) -> None:
     """Count failures in a row towards an Alert. A limit or an absent model is not the plugin's fault."""
     if outcome.failure and outcome.failure.cause != "refused":
         problems.report(turn.owner.store, "plugin", plugin.manifest.name, outcome.failure.cause)

@@ -12,7 +12,7 @@ import pydantic_monty as monty
 from understudy.plugins import limits
 from understudy.plugins.calls import FUNCTIONS, Calls, StackFault
 from understudy.plugins.guide import host_stubs
-from understudy.plugins.host import Event, Failure, Host, Outcome, Stopped
+from understudy.plugins.host import Event, Host, Outcome, RunFailure, RunStopped
 from understudy.plugins.manifest import Plugin
 from understudy.plugins.wording import gist_of, words_of
 
@@ -71,7 +71,7 @@ class Sandbox:
                 self._evaluate(plugin, "None", {}, _Printed())
         except monty.MontyError as error:
             return _failure(error).say("en")
-        except Stopped as stop:
+        except RunStopped as stop:
             return stop.failure.say("en") if stop.failure else None
         return None
 
@@ -83,7 +83,7 @@ class Sandbox:
             if reply is not None or event.kind == "schedule":
                 calls.commit()
             return calls.outcome(reply, None)
-        except Stopped as stop:
+        except RunStopped as stop:
             return calls.outcome(None, stop.failure)
         except monty.MontyError as error:
             return calls.outcome(None, _failure(error, calls.network_error))
@@ -97,7 +97,7 @@ class Sandbox:
         Most messages are not for a plugin, and finding that in one go is many times quicker than a run for each.
         """
         printed = _Printed()
-        with suppress(Stopped, monty.MontyError):
+        with suppress(RunStopped, monty.MontyError):
             self._evaluate(plugin, _SCREEN, {"_events": [_for_plugin(plugin, event) for event in events]}, printed)
         return min(printed.marks, len(events))
 
@@ -105,7 +105,7 @@ class Sandbox:
         """The params that the plugin's optional `suggest` finds in a request. It has no host."""
         try:
             found = self._evaluate(plugin, "suggest(_event)", {"_event": _for_plugin(plugin, event)}, _Printed())
-        except (Stopped, monty.MontyError):
+        except (RunStopped, monty.MontyError):
             return {}
         pairs = found.items() if isinstance(found, dict) else ()
         return {name: value for name, value in pairs if isinstance(name, str) and isinstance(value, str) and value}
@@ -117,7 +117,7 @@ class Sandbox:
     def _handle(self, plugin: Plugin, event: Event, host: Host, calls: Calls) -> object:
         def attempt() -> object:
             if not (seconds := min(limits.SECONDS, host.deadline.remaining)):
-                raise Stopped("time")
+                raise RunStopped("time")
             with self._holding(plugin, seconds, {"datetime": calls.now(), "sleep": "call_host"}) as (session, code):
                 return _drive(session, code + "handle(_event)", {"_event": _for_plugin(plugin, event)}, calls.answer)
 
@@ -148,7 +148,7 @@ class Sandbox:
             with self._session() as session:
                 _drive(session, source + "\nNone", {}, _outside_a_run)
                 return session.dump()
-        except (Stopped, monty.MontyRuntimeError, monty.MontySyntaxError):
+        except (RunStopped, monty.MontyRuntimeError, monty.MontySyntaxError):
             return None
 
     @contextmanager
@@ -186,7 +186,7 @@ class _Printed:
 
     def check(self) -> None:
         if self.chars > limits.PRINTED_CHARS:
-            raise Stopped("output")
+            raise RunStopped("output")
 
 
 _Answer = Callable[[str, tuple[Any, ...], dict[str, Any]], object]
@@ -209,9 +209,9 @@ def _drive(
 def _resume(call: monty.FunctionSnapshot, answer: _Answer) -> monty.SyncSnapshot:
     name = str(call.function_name)
     if call.is_os_function and name.endswith("sleep"):
-        raise Stopped("sleep")
+        raise RunStopped("sleep")
     if call.is_os_function and answer is _outside_a_run and not name.startswith("import"):
-        raise Stopped(None)
+        raise RunStopped(None)
     module, _, function = name.partition(".")
     if module != "host" or function not in FUNCTIONS:
         return call.resume_auto()
@@ -223,7 +223,7 @@ def _resume(call: monty.FunctionSnapshot, answer: _Answer) -> monty.SyncSnapshot
 
 
 def _outside_a_run(*_: object) -> object:
-    raise Stopped(None)
+    raise RunStopped(None)
 
 
 def _for_plugin(plugin: Plugin, event: Event) -> _PluginEvent:
@@ -235,27 +235,27 @@ def _for_plugin(plugin: Plugin, event: Event) -> _PluginEvent:
 
 def _reply(value: object) -> str | None:
     if value is not None and not isinstance(value, str):
-        raise Stopped("error", f"handle returned {type(value).__name__}, not str or None")
+        raise RunStopped("error", f"handle returned {type(value).__name__}, not str or None")
     if value and len(value) > limits.REPLY_CHARS:
-        raise Stopped("output")
+        raise RunStopped("output")
     return (value or "").strip() or None
 
 
-def _failure(error: monty.MontyError, network_error: str = "") -> Failure:
+def _failure(error: monty.MontyError, network_error: str = "") -> RunFailure:
     if isinstance(error, monty.MontyCrashedError):
-        return Failure("time" if error.timed_out else "crash")
+        return RunFailure("time" if error.timed_out else "crash")
     inner = error.exception()
     if isinstance(inner, MemoryError | RecursionError):
-        return Failure("memory")
+        return RunFailure("memory")
     if isinstance(inner, TimeoutError):
-        return Failure("time")
+        return RunFailure("time")
     if isinstance(inner, RuntimeError) and "suspension" in str(inner):
-        return Failure("calls")
+        return RunFailure("calls")
     if network_error and str(inner) == network_error:
-        return Failure("fetch", network_error)
+        return RunFailure("fetch", network_error)
     frames = error.traceback() if isinstance(error, monty.MontyRuntimeError | monty.MontySyntaxError) else []
     where = f" (line {frames[-1].line})" if frames else ""
-    return Failure("error", " ".join(str(error)[:200].split()) + where)
+    return RunFailure("error", " ".join(str(error)[:200].split()) + where)
 
 
 def _problems(report: str, source_lines: int) -> str:

@@ -26,8 +26,8 @@ from understudy.portrait.layers import Decision, Style
 from understudy.portrait.observation import digest
 from understudy.portrait.spool import Spool
 from understudy.portrait.style import report
-from understudy.portrait.succession import Record
-from understudy.storage.objects import Cached, Conflict, Objects
+from understudy.portrait.succession import DecisionLine
+from understudy.storage.objects import Cached, ObjectChanged, Objects
 
 _ATTEMPTS = 40
 _CANDIDATES_SHOWN = 10
@@ -98,7 +98,7 @@ class Portrait:
     def _add(
         self, exchanges: Iterable[Exchange], *, dedupe: bool, dry_run: bool, unwritten: Counter[str] | None = None
     ) -> Ingested:
-        owed: dict[str, Record] = {}
+        owed: dict[str, DecisionLine] = {}
         results: list[Ingested] = []
 
         def attempt() -> bool:
@@ -123,7 +123,7 @@ class Portrait:
                 unwritten.update(spool.new_openings())
         return results[0]
 
-    def _record(self, records: Collection[Record], *, create: bool) -> None:
+    def _record(self, records: Collection[DecisionLine], *, create: bool) -> None:
         if records or create:
             stored = self._journal.load()
             missing = stored.value.missing(records)
@@ -193,7 +193,7 @@ class Portrait:
             try:
                 if attempt():
                     return
-            except Conflict:
+            except ObjectChanged:
                 self._clock.sleep(random.uniform(0, 0.01 * (number + 1)))
         raise UserError("portrait.busy")
 
@@ -202,7 +202,7 @@ def _times_seen(stored: Counts, unwritten: Counter[str] | None, opening: str) ->
     return tally.count(stored.openings, opening) + (unwritten[opening] if unwritten else 0)
 
 
-def _records(spool: Spool, stored: Counts) -> Iterator[Record]:
+def _records(spool: Spool, stored: Counts) -> Iterator[DecisionLine]:
     deciding = spool.deciding()
     for session, rows in spool.sessions():
         if not deciding.isdisjoint(rows):

@@ -25,26 +25,26 @@ class Brief:
 
 
 @dataclass(frozen=True)
-class Draft:
+class DraftedAnswer:
     brief: Brief
     guess: Guess | None = None
     failure: str | None = None
     """Why there is no guess: "no_model", "empty" for an empty portrait, "declined", "chat_limit" or a model's fault."""
 
 
-def drafted(brief: Brief, model: Model | None, deadline: Deadline) -> Draft:
+def drafted(brief: Brief, model: Model | None, deadline: Deadline) -> DraftedAnswer:
     if not (brief.style.messages or brief.decisions):
-        return Draft(brief, failure="empty")
+        return DraftedAnswer(brief, failure="empty")
     if model is None:
-        return Draft(brief, failure="no_model")
+        return DraftedAnswer(brief, failure="no_model")
     try:
         completion = model.complete(_SYSTEM, [Said(_prompt(brief))], [], max_tokens=_MAX_TOKENS, deadline=deadline)
     except ModelError as error:
-        return Draft(brief, failure=error.cause)
+        return DraftedAnswer(brief, failure=error.cause)
     text = completion.text.strip()
     if completion.stop == "refused" or not text:
-        return Draft(brief, failure="declined")
-    return Draft(brief, Guess(f"{text}…" if completion.stop == "truncated" else text))
+        return DraftedAnswer(brief, failure="declined")
+    return DraftedAnswer(brief, Guess(f"{text}…" if completion.stop == "truncated" else text))
 
 
 def _prompt(brief: Brief) -> str:

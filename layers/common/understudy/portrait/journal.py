@@ -14,7 +14,7 @@ from understudy.portrait.decisions.supersede import subject_of
 from understudy.portrait.formats import JOURNAL, unreadable
 from understudy.portrait.layers import Decision, GuessFenced
 from understudy.portrait.observation import Observation, digest
-from understudy.portrait.succession import Record, in_order, reconsidered, successors
+from understudy.portrait.succession import DecisionLine, in_order, reconsidered, successors
 
 
 @dataclass
@@ -37,14 +37,14 @@ class Removed:
     message: str
 
 
-Line = Record | Supersede | Removed
+Line = DecisionLine | Supersede | Removed
 _LINES = TypeAdapter(list[Annotated[Line, Field(discriminator="type")]])
 
 
-def records_of(seen: Observation, position: int) -> Iterator[Record]:
+def records_of(seen: Observation, position: int) -> Iterator[DecisionLine]:
     at = datetime.fromisoformat(seen.at) if seen.at else None
     for number, quote in enumerate(seen.quotes):
-        yield Record(
+        yield DecisionLine(
             version=1,
             type="decision",
             id=digest(f"{seen.session}\0{seen.message}\0{number}"),
@@ -88,12 +88,12 @@ class Journal:
     def count_in(self, session: str) -> int:
         return sum(record.session == session for record in self._records)
 
-    def missing(self, records: Iterable[Record]) -> list[Record]:
+    def missing(self, records: Iterable[DecisionLine]) -> list[DecisionLine]:
         """Those whose message has left no line yet. An edited message has, so it adds nothing."""
         return [record for record in records if (record.session, record.message) not in self._messages]
 
-    def appended(self, records: Sequence[Record]) -> "Journal":
-        if not all(isinstance(record, Record) for record in records):
+    def appended(self, records: Sequence[DecisionLine]) -> "Journal":
+        if not all(isinstance(record, DecisionLine) for record in records):
             raise GuessFenced("only the owner's own sentences enter the journal")
         new = in_order(records)
         now = successors(new, self._ordered, self._successors)
@@ -112,7 +112,7 @@ class Journal:
         marks = [Removed(1, "removed", gone.session, gone.message) for gone in self._records if gone.id == decision]
         return self._rewritten(lambda record: record.id != decision, [*self._removed, *marks])
 
-    def _rewritten(self, keep: Callable[[Record], bool], removed: Sequence[Removed]) -> "Journal":
+    def _rewritten(self, keep: Callable[[DecisionLine], bool], removed: Sequence[Removed]) -> "Journal":
         kept = [record for record in self._ordered if keep(record)]
         now = reconsidered(kept, self._successors, [record for record in self._ordered if not keep(record)])
         marks = [Supersede(1, "supersede", record.id, now[record.id]) for record in kept if record.id in now]
@@ -123,8 +123,8 @@ class Journal:
         return Journal(b"".join([start, *[to_json(vars(line)) + b"\n" for line in lines]]), [*self._lines, *lines])
 
     @cached_property
-    def _records(self) -> list[Record]:
-        return [line for line in self._lines if type(line) is Record]
+    def _records(self) -> list[DecisionLine]:
+        return [line for line in self._lines if type(line) is DecisionLine]
 
     @cached_property
     def _removed(self) -> list[Removed]:
@@ -140,7 +140,7 @@ class Journal:
         return {(line.session, line.message) for lines in (self._records, self._removed) for line in lines}
 
     @cached_property
-    def _ordered(self) -> list[Record]:
+    def _ordered(self) -> list[DecisionLine]:
         return in_order(self._records)
 
     @cached_property
@@ -148,12 +148,12 @@ class Journal:
         return Index([record.quote for record in self._ordered])
 
 
-def _after_their_causes(records: Sequence[Record], changes: Sequence[Supersede]) -> list[Line]:
+def _after_their_causes(records: Sequence[DecisionLine], changes: Sequence[Supersede]) -> list[Line]:
     """Each supersede line follows the later of its two records, so one ingest and many turns write the same file."""
     place: dict[str | None, int] = {record.id: number for number, record in enumerate(records)}
 
-    def position(line: Record | Supersede) -> int:
+    def position(line: DecisionLine | Supersede) -> int:
         return place.get(line.by, len(place)) if isinstance(line, Supersede) else place[line.id]
 
-    lines: list[Record | Supersede] = [*records, *changes]
+    lines: list[DecisionLine | Supersede] = [*records, *changes]
     return [*sorted(lines, key=position)]

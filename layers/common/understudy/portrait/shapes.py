@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from understudy.portrait.draft import Draft
+from understudy.portrait.draft import DraftedAnswer
 from understudy.portrait.layers import Decision, Style
 from understudy.portrait.views import gaps
 from understudy.texts import Language, say
@@ -41,7 +41,7 @@ def overview(enabled: bool, measured: Style, history: Sequence[Decision], langua
     }
 
 
-def draft(made: Draft, language: Language) -> Json:
+def draft(made: DraftedAnswer, language: Language) -> Json:
     brief, guess = made.brief, made.guess
     return {
         "style": style(brief.style),

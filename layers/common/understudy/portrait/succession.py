@@ -18,7 +18,7 @@ _UNDATED = datetime.min.replace(tzinfo=UTC)
 
 
 @dataclass
-class Record:
+class DecisionLine:
     """A decision's line in the journal."""
 
     version: Literal[1]
@@ -35,15 +35,15 @@ class Record:
     """Of its subject, so that a new decision finds its rivals without analysing every old one."""
 
 
-def in_order(records: Iterable[Record]) -> list[Record]:
+def in_order(records: Iterable[DecisionLine]) -> list[DecisionLine]:
     return sorted(records, key=_order)
 
 
-def _order(record: Record) -> tuple[datetime, str, tuple[int, int], str]:
+def _order(record: DecisionLine) -> tuple[datetime, str, tuple[int, int], str]:
     return record.at or _UNDATED, record.session, record.place, record.id
 
 
-def successors(new: Sequence[Record], old: Sequence[Record], known: Mapping[str, str]) -> dict[str, str]:
+def successors(new: Sequence[DecisionLine], old: Sequence[DecisionLine], known: Mapping[str, str]) -> dict[str, str]:
     """Every superseded record's id, with that of the first to supersede it. `known` is the answer for `old` alone."""
     if old and new and _order(new[0]) < _order(old[-1]):
         return reconsidered(in_order([*old, *new]), known, new)
@@ -58,7 +58,9 @@ def successors(new: Sequence[Record], old: Sequence[Record], known: Mapping[str,
     return found
 
 
-def reconsidered(records: Sequence[Record], known: Mapping[str, str], changed: Sequence[Record]) -> dict[str, str]:
+def reconsidered(
+    records: Sequence[DecisionLine], known: Mapping[str, str], changed: Sequence[DecisionLine]
+) -> dict[str, str]:
     """The successors among `records`, now that `changed` have come or gone. Only a chain of shared keys can matter."""
     subjects = defaultdict(list)
     for keys in {record.keys for record in records}:
@@ -77,16 +79,16 @@ class _Standing:
     """Records that stand, by key and then by quote, so that a sentence said many times is compared once."""
 
     def __init__(self) -> None:
-        self._by_key = defaultdict[tuple[str | None, str], dict[str, list[Record]]](dict)
+        self._by_key = defaultdict[tuple[str | None, str], dict[str, list[DecisionLine]]](dict)
         subject = cache(subject_of)
         self._supersedes = cache(lambda later, earlier: supersedes(subject(later), subject(earlier)))
 
-    def add(self, record: Record) -> None:
+    def add(self, record: DecisionLine) -> None:
         for quotes in self._shelves(record):
             same = quotes[record.quote] = quotes.pop(record.quote, [])
             same.append(record)
 
-    def take_superseded_by(self, later: Record) -> list[Record]:
+    def take_superseded_by(self, later: DecisionLine) -> list[DecisionLine]:
         shelves = self._shelves(later)
         rivals = {quote: quotes[quote] for quotes in shelves for quote in islice(reversed(quotes), _LOOK_BACK)}
         # Two sessions with one timestamp have no order, and when unsure both stand.
@@ -100,7 +102,7 @@ class _Standing:
                 quotes.pop(same[-1].quote, None)
         return [record for same in fallen for record in same]
 
-    def _shelves(self, record: Record) -> list[dict[str, list[Record]]]:
+    def _shelves(self, record: DecisionLine) -> list[dict[str, list[DecisionLine]]]:
         # An undated record can be placed only among the undated ones of its own session.
         timeline = None if record.at else record.session
         return [self._by_key[timeline, key] for key in record.keys]

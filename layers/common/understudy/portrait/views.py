@@ -5,7 +5,7 @@ from datetime import tzinfo
 
 from understudy.messages import Rich, Text, bar, bold, clip, code, italic, join, lines, pre
 from understudy.portrait.core import Forgetting, Ingested
-from understudy.portrait.draft import Draft
+from understudy.portrait.draft import DraftedAnswer
 from understudy.portrait.layers import Decision, Measure, Style, Wording
 from understudy.portrait.style import ENOUGH_MESSAGES
 from understudy.texts import Language, say
@@ -127,7 +127,7 @@ def decisions(found: Sequence[Decision], language: Language, zone: tzinfo) -> li
     return [bold(say(language, "portrait.decision_heading")), *(decision(one, language, zone) for one in found)]
 
 
-def draft(made: Draft, language: Language, zone: tzinfo) -> Rich:
+def draft(made: DraftedAnswer, language: Language, zone: tzinfo) -> Rich:
     brief = made.brief
     cited: list[Text] = [decision(found, language, zone) for found in brief.decisions]
     missing = gaps(made, language)
@@ -140,7 +140,7 @@ def draft(made: Draft, language: Language, zone: tzinfo) -> Rich:
     )
 
 
-def gaps(made: Draft, language: Language) -> list[str]:
+def gaps(made: DraftedAnswer, language: Language) -> list[str]:
     measured, cited = made.brief.style, made.brief.decisions
     found = {
         "portrait.gap_no_decision": not cited,

@@ -1,1 +1,1 @@
-"""The edge to AWS: the table, the queues, the secrets and the portrait's objects."""
+"""Where things are kept: the ports, the records that go through them, and the code behind them."""

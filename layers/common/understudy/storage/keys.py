@@ -35,6 +35,9 @@ class Kind(StrEnum):
 ONLY = "-"
 """The sort key of a kind that has one item for each owner."""
 
+LAST = "\U0010ffff"
+"""Sorts after every other character, so `prefix + LAST` ends the range of keys that begin with `prefix`."""
+
 DUE_INDEX = "due"
 DUE_PARTITION = "due"
 

@@ -5,14 +5,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
-from functools import partial
 
-from botocore.exceptions import ClientError
-
-from understudy.storage.aws import condition_failed, patiently
-from understudy.storage.keys import Item, Kind, epoch, key
+from understudy.storage.keys import Item, Kind, key
+from understudy.storage.ports import Conflict, Held
 from understudy.storage.records import Record
-from understudy.storage.store import Conflict, Store
+from understudy.storage.store import Store
 
 LOCK_TIME = timedelta(minutes=20)
 MARK_KEPT = timedelta(days=30)
@@ -36,54 +33,27 @@ class Lease:
 
     def take(self, time: timedelta) -> bool:
         now = self.store.clock.now()
-        # The expiry is compared inside the condition, or two takers could both see it pass.
-        # `holder = :me` lets an SDK retry pass against its own first attempt.
-        return self._update(
-            "SET holder = :me, held_until = :until, expires = :kept, #format = :one",
-            "attribute_not_exists(done) AND (attribute_not_exists(holder) OR held_until <= :now OR holder = :me)",
-            {":now": epoch(now), ":until": epoch(now + time), ":kept": epoch(now + MARK_KEPT), ":one": {"N": "1"}},
-            ExpressionAttributeNames={"#format": "format"},
-        )
+        return self.store.table.leases.take(self._key, self.token, now, now + time, now + MARK_KEPT)
 
     def release(self) -> None:
-        self._update("REMOVE holder, held_until", "holder = :me", {})
+        self.store.table.leases.release(self._key, self.token)
 
     def finish(self) -> None:
-        self._update("SET done = :yes", "holder = :me", {":yes": {"BOOL": True}})
+        self.store.table.leases.finish(self._key, self.token)
 
     def is_done(self) -> bool:
         return "done" in (self.store.table.get(self._key) or {})
 
     def commit(self, *, put: Sequence[Record] = (), delete: Sequence[Record] = ()) -> None:
         """Write only while this is still the holder."""
-        mine = {":me": {"S": self.token}}
-        check = {"Key": self._key, "ConditionExpression": "holder = :me", "ExpressionAttributeValues": mine}
         try:
-            self.store.commit(put=put, delete=delete, check=check)
+            self.store.commit(put=put, delete=delete, check=Held(self._key, self.token))
         except Conflict:
             raise LockLost from None
 
     @property
     def _key(self) -> Item:
         return key(self.kind, self.store.owner, self.item_id)
-
-    def _update(self, update: str, condition: str, values: Item, **options: object) -> bool:
-        write = partial(
-            self.store.table.client.update_item,
-            TableName=self.store.table.name,
-            Key=self._key,
-            UpdateExpression=update,
-            ConditionExpression=condition,
-            ExpressionAttributeValues={":me": {"S": self.token}} | values,
-            **options,
-        )
-        try:
-            patiently(write, self.store.clock)
-        except ClientError as error:
-            if condition_failed(error):
-                return False
-            raise
-        return True
 
 
 @contextmanager

@@ -1,24 +1,21 @@
-"""A few named objects with conditional writes: in a folder on the owner's machine, or under their prefix in S3."""
+"""A few named objects with conditional writes: the port, a cache over it, and the objects in a folder."""
 
 import fcntl
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
+from typing import Generic, Protocol, TypeVar
 
 from understudy.errors import UserError
-
-if TYPE_CHECKING:
-    from mypy_boto3_s3 import S3Client
 
 T = TypeVar("T")
 _BUFFER = 256 * 1024
 
 
-class Conflict(Exception):
+class ObjectChanged(Exception):
     """The object is no longer the one that was read. A retried write may also be losing to its own first try."""
 
 
@@ -29,13 +26,13 @@ class Stored:
     """None when the reader already has this ETag."""
 
 
-class Objects(Protocol):
+class Objects(Hashable, Protocol):
     def read(self, name: str, unless: str | None = None) -> Stored | None:
         """None if there is no such object. The body is left out if the ETag is still `unless`."""
         ...
 
     def write(self, name: str, chunks: Iterable[bytes], etag: str | None) -> str:
-        """Replace the object with this ETag, or with None create it. Returns the new ETag, or raises Conflict."""
+        """Replace the object with this ETag, or with None create it. Returns the new ETag, or raises ObjectChanged."""
         ...
 
     def delete(self, name: str) -> bool:
@@ -97,7 +94,7 @@ class FolderObjects:
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             with self._locked() as folder:
                 if (_etag(path.stat()) if path.exists() else None) != etag:
-                    raise Conflict(name)
+                    raise ObjectChanged(name)
                 os.fchmod(folder, 0o700)
                 self._write_unfinished(chunks)
                 self._unfinished.replace(path)
@@ -143,52 +140,3 @@ class FolderObjects:
 
 def _etag(status: os.stat_result) -> str:
     return f"{status.st_ino}-{status.st_mtime_ns}-{status.st_size}"
-
-
-class S3Objects:
-    """The role needs s3:ListBucket too: without it S3 answers 403 for a missing key, which is raised as it is."""
-
-    def __init__(self, client: "S3Client", bucket: str, owner: int, kms_key: str) -> None:
-        self._client, self._bucket, self._owner, self._kms_key = client, bucket, owner, kms_key
-
-    def read(self, name: str, unless: str | None = None) -> Stored | None:
-        condition: dict[str, Any] = {"IfNoneMatch": unless} if unless else {}
-        try:
-            answer = self._client.get_object(**self._address(name), **condition)
-        except self._client.exceptions.ClientError as error:
-            if unless and _code(error) in ("304", "NotModified"):
-                return Stored(unless, None)
-            if _code(error) == "NoSuchKey":
-                return None
-            raise
-        return Stored(answer["ETag"], answer["Body"].read())
-
-    def write(self, name: str, chunks: Iterable[bytes], etag: str | None) -> str:
-        condition: dict[str, Any] = {"IfMatch": etag} if etag else {"IfNoneMatch": "*"}
-        try:
-            return self._client.put_object(
-                **self._address(name),
-                **condition,
-                Body=b"".join(chunks),
-                ServerSideEncryption="aws:kms",
-                SSEKMSKeyId=self._kms_key,
-            )["ETag"]
-        except self._client.exceptions.ClientError as error:
-            # 412: changed since it was read. 409: being changed now. 404: deleted since.
-            if _code(error) in ("PreconditionFailed", "ConditionalRequestConflict", "NoSuchKey"):
-                raise Conflict(name) from error
-            raise
-
-    def delete(self, name: str) -> bool:
-        # A listing needs no key, so an object that can no longer be decrypted can still be erased.
-        address = self._address(name)
-        existed = self._client.list_objects_v2(Bucket=self._bucket, Prefix=address["Key"])["KeyCount"] > 0
-        self._client.delete_object(**address)
-        return existed
-
-    def _address(self, name: str) -> dict[str, Any]:
-        return {"Bucket": self._bucket, "Key": f"owners/{self._owner}/{name}"}
-
-
-def _code(error: Any) -> str:
-    return str(error.response.get("Error", {}).get("Code"))

@@ -30,9 +30,10 @@ class BadFormatting(NotSent):
 
 
 class Api:
-    def __init__(self, token: Callable[[], str], session: requests.Session) -> None:
+    def __init__(self, token: Callable[[], str], session: requests.Session, origin: str | None = None) -> None:
         self._token = token
         self._session = session
+        self._origin = origin
 
     def call(
         self, method: str, params: dict[str, Any], deadline: Deadline, document: tuple[str, bytes] | None = None
@@ -65,7 +66,9 @@ class Api:
             raise NotSent(f"{name}: no time left")
         timeout = (min(_CONNECT_SECONDS, left), min(_READ_SECONDS, left))
         try:
-            return self._session.request(verb, f"{ORIGIN}/{path}", timeout=timeout, allow_redirects=False, **options)
+            return self._session.request(
+                verb, f"{self._origin or ORIGIN}/{path}", timeout=timeout, allow_redirects=False, **options
+            )
         except OSError as error:
             failure = (NotSent if _never_connected(error) else OutcomeUnknown)(f"{name}: {type(error).__name__}")
         raise failure  # Outside the handler, because even `from None` keeps the original as __context__.

@@ -1,6 +1,6 @@
 """What the bot does in a chat. Every method fails with a TelegramError that says whether it may be tried again."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -21,8 +21,10 @@ _CAPTION_UNITS = 1024
 
 
 class Telegram:
-    def __init__(self, token: Callable[[], str], session: requests.Session, clock: Clock) -> None:
-        self._api = Api(token, session)
+    def __init__(
+        self, token: Callable[[], str], session: requests.Session, clock: Clock, origin: str | None = None
+    ) -> None:
+        self._api = Api(token, session, origin)
         self._clock = clock
 
     def send(
@@ -76,6 +78,11 @@ class Telegram:
         if not path:
             raise NotSent("getFile: the file is not available")
         self._api.download(path, into, deadline)
+
+    def updates(self, offset: int | None, wait: int, kinds: Sequence[str]) -> list[Any]:
+        """Confirm the updates below `offset`, and wait up to `wait` seconds for more."""
+        params = {"offset": offset, "timeout": wait, "allowed_updates": kinds}
+        return list(self._api.call("getUpdates", params, self._deadline(wait + DEFAULT_SECONDS)) or ())
 
     def call(self, method: str, /, **params: Any) -> Any:
         """Any method of the Bot API, with its result. A parameter that is None is left out."""

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime, timedelta
 
-from understudy.account.presence import resume_schedules
-from understudy.chat.notes import Note
-from understudy.insight.cards import Card
-from understudy.insight.history import LastRun
+from understudy.agent.notes import Note
+from understudy.controls.presence import resume_schedules
+from understudy.insight.offers.cards import Card
+from understudy.insight.offers.history import LastRun
 from understudy.notices.alerts import ToldOfCeiling
 from understudy.notices.run import Proactive, Run
 from understudy.owners import problems

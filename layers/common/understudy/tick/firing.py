@@ -4,9 +4,10 @@ from contextlib import suppress
 from datetime import datetime
 
 from understudy import cron
-from understudy.chat.prompt import ROUTINE, system_prompt
-from understudy.chat.replies import shown
-from understudy.chat.tools import Toolbox
+from understudy.agent.loop import converse, is_quiet, spoken
+from understudy.agent.prompt import ROUTINE, system_prompt
+from understudy.agent.reading_tools import ReadingTools
+from understudy.agent.replies import formatted_reply
 from understudy.errors import UserError
 from understudy.logs import log_failure
 from understudy.messages import clip, italic, lines
@@ -18,13 +19,12 @@ from understudy.owners.owner import Owner
 from understudy.plugins.host import Event
 from understudy.plugins.installed import enabled_plugins
 from understudy.plugins.manifest import Plugin
-from understudy.plugins.running import mind_health, run_plugin
+from understudy.plugins.running import run_plugin, track_health
 from understudy.schedules.routines import Firing, Routine, firing_of, planned
 from understudy.settings import slots
+from understudy.storage.ports import Conflict
 from understudy.storage.records import Damaged
-from understudy.storage.store import Conflict
 from understudy.telegram.errors import Blocked, NotSent, TelegramError
-from understudy.turns.loop import converse, is_quiet, spoken
 from understudy.turns.trace import Failure, Trace
 from understudy.turns.turn import Turn
 
@@ -103,7 +103,7 @@ def _by_plugin(turn: Turn, routine: Routine, plugins: list[Plugin]) -> str:
     event = Event("schedule" if routine.is_sensor else "command", routine.text, turn.owner.language)
     outcome = run_plugin(turn, plugin, event)
     if not turn.owner.settings.proactive:
-        mind_health(turn, plugin, outcome)  # Watch is silenced, so only an Alert can tell.
+        track_health(turn, plugin, outcome)  # Watch is silenced, so only an Alert can tell.
     if outcome.failure:
         raise UserError(f"sandbox.{outcome.failure.cause}", detail=outcome.failure.detail)
     if outcome.reply is None and not routine.is_sensor:
@@ -112,7 +112,7 @@ def _by_plugin(turn: Turn, routine: Routine, plugins: list[Plugin]) -> str:
 
 
 def _by_model(turn: Turn, routine: Routine, plugins: list[Plugin]) -> str:
-    toolbox = Toolbox(turn, plugins)
+    toolbox = ReadingTools(turn, plugins)
     toolbox.addresses.read(routine.text)
     completion = converse(turn, system_prompt(turn.owner, ROUTINE), [Said(routine.text)], toolbox.tools())
     reply = spoken(turn, completion) if completion else ""
@@ -138,7 +138,7 @@ def _send(owner: Owner, routine: Routine, trace: Trace) -> UserError | None:
         told = news(trace.at, trace.id, f"{routine.plugin}: {trace.reply}")
         owner.store.commit(put=[told, due_now(owner.now())])
         return None
-    body = lines([italic(owner.say("schedules.routine_says", routine=routine.label)), shown(trace)])
+    body = lines([italic(owner.say("schedules.routine_says", routine=routine.label)), formatted_reply(trace)])
     try:
         with suppress(Blocked):
             owner.send(body, silent=slots.is_quiet(owner.settings, trace.at))

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from understudy.insight.daily import insight
+from understudy.insight.finding.daily import insight
 from understudy.logs import error_name, log_failure
 from understudy.notices.alerts import alert, tell_of_ceiling
 from understudy.notices.brief import brief
@@ -38,8 +38,8 @@ def run_tick(owner: Owner, asked_at: datetime | None = None, *, keeps_failing: b
         seen = _due(owner)
         # Settings are read again after the stamp: a change is then either seen here, or leaves the owner due.
         owner = owner.reloaded()
-        rota = _Rota(Run(owner, lock, owner.now()), asked_at, keeps_failing)
-        put_off(owner.store, seen, rota.serve())
+        steps = _Steps(Run(owner, lock, owner.now()), asked_at, keeps_failing)
+        put_off(owner.store, seen, steps.serve())
 
 
 def _forget(owner: Owner) -> None:
@@ -63,7 +63,7 @@ def _answer(owner: Owner, text: str) -> None:
 
 
 @dataclass
-class _Rota:
+class _Steps:
     """The steps of one run. One that fails is tried again later, and holds up neither the others nor the Alert."""
 
     run: Run

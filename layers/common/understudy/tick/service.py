@@ -3,12 +3,13 @@
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from understudy.account.presence import resume_schedules
 from understudy.clock import Deadline
-from understudy.owners.due import TICK, tick_letter
-from understudy.owners.letters import LAST_TRY, Delivery
+from understudy.controls.presence import resume_schedules
+from understudy.owners.due import TICK
 from understudy.owners.owner import Absence, Owner
 from understudy.owners.problems import report_damage
+from understudy.queues.consuming import LAST_TRY, Delivery
+from understudy.queues.tick import tick_message
 from understudy.schedules import reminders
 from understudy.storage.keys import Kind, key
 from understudy.storage.records import Damaged
@@ -22,9 +23,9 @@ if TYPE_CHECKING:
 def fan_out(edges: "Edges") -> int:
     """Whatever SQS does not take stays due, and goes with the next firing."""
     due = edges.table.due(edges.clock.now())
-    letters = [tick_letter(each.owner, each.kind, each.item, each.at) for each in due]
+    messages = [tick_message(each.owner, each.kind, each.item, each.at) for each in due]
     edges.count("Firings")
-    return edges.queue("tick").send_all(letters) if letters else 0
+    return edges.queue("tick").send_all(messages) if messages else 0
 
 
 def serve(edges: "Edges", delivery: Delivery, deadline: Deadline) -> None:
@@ -37,10 +38,10 @@ def serve(edges: "Edges", delivery: Delivery, deadline: Deadline) -> None:
         asked_at = datetime.fromisoformat(asked) if asked else None
         run_tick(owner, asked_at, keeps_failing=delivery.attempt >= LAST_TRY - 1)
     else:
-        _keep_appointment(owner, kind, item)
+        _serve_item(owner, kind, item)
 
 
-def _keep_appointment(owner: Owner, kind: Kind, item: str) -> None:
+def _serve_item(owner: Owner, kind: Kind, item: str) -> None:
     absent = owner.is_absent()
     try:
         (reminders.deliver if kind == Kind.REMINDER else fire)(owner, item, absent=absent)

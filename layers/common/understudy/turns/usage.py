@@ -63,6 +63,10 @@ def chart(counts: dict[str, int]) -> Rich:
     return pre("\n".join(f"{name:<{width}} {bar(count, most)} {grouped(count)}" for name, count in counts.items()))
 
 
+def on_command(owner: Owner, _: str) -> Rich:
+    return usage_view(owner)
+
+
 def usage_view(owner: Owner) -> Rich:
     days, language = week(owner.store, owner.local().date()), owner.language
     ceiling = owner.settings.ceiling_tokens

@@ -11,8 +11,9 @@ import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from understudy.chat.inbox import as_letter
 from understudy.clock import Deadline
+from understudy.commands import COMMANDS, TAPS
+from understudy.queues.chat import to_message
 from understudy.storage.secrets import WEBHOOK_SECRET
 from understudy.telegram.updates import Incoming, Presence, Tap, parse_update
 
@@ -20,9 +21,6 @@ if TYPE_CHECKING:
     from understudy.wiring import Edges
 
 SECRET_HEADER = "x-telegram-bot-api-secret-token"
-DESK_COMMANDS = frozenset({"start", "help", "menu", "set", "plugins", "usage", "insight", "insights"})
-QUEUED_TAPS = frozenset({"ask", "wipe", "portrait"})
-"""These need a model, or must not overtake a message."""
 
 _INVITE = re.compile(r"[\w-]{32}", re.ASCII)
 
@@ -66,16 +64,21 @@ def _is_invited(edges: "Edges", update: Incoming | Tap | Presence) -> bool:
 
 
 def _route(edges: "Edges", update: Incoming | Tap | Presence, deadline: Deadline) -> None:
-    if isinstance(update, Incoming) and not (update.command and update.command[0] in DESK_COMMANDS):
-        edges.queue("chat").send(as_letter(update, edges.clock.now()))
-        return
     try:
-        if isinstance(update, Tap) and update.action in QUEUED_TAPS:
-            edges.queue("chat").send(as_letter(update, edges.clock.now()))
+        if not isinstance(update, Presence) and _is_for_chat(update):
+            edges.queue("chat").send(to_message(update, edges.clock.now()))
         else:
-            from understudy.webhook.desk import serve
+            from understudy.webhook.service import serve
 
             serve(edges, update, deadline)
     finally:
         if isinstance(update, Tap):
             edges.telegram.answer_tap(update.tap_id)
+
+
+def _is_for_chat(update: Incoming | Tap) -> bool:
+    """An unknown command may be a plugin's, so it goes to chat. An unknown tap is refused by the webhook."""
+    if isinstance(update, Tap):
+        return update.action in TAPS and TAPS[update.action].function == "chat"
+    route = COMMANDS.get(update.command[0]) if update.command else None
+    return route is None or route.function == "chat"

@@ -6,7 +6,7 @@ from datetime import tzinfo
 from itertools import groupby
 
 from understudy.insight.miner.habit import LEAST_DAYS, LEAST_TURNS
-from understudy.insight.miner.request import Request
+from understudy.insight.miner.request import PastRequest
 
 SHORTEST, LONGEST = 3, 6
 # An imported turn may hold thousands of actions; its chains show in the first few.
@@ -15,7 +15,7 @@ MOST_ACTIONS = 30
 Chain = tuple[str, ...]
 
 
-def chains(requests: Sequence[Request], zone: tzinfo) -> Iterator[list[Request]]:
+def chains(requests: Sequence[PastRequest], zone: tzinfo) -> Iterator[list[PastRequest]]:
     """The turns of each chain. A turn counts for one chain only, which hides sub-chains."""
     found: dict[Chain, list[int]] = defaultdict(list)
     for at, request in enumerate(requests):

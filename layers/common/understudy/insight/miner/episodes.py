@@ -7,7 +7,7 @@ from functools import cached_property
 
 from understudy.insight.miner import cues
 from understudy.insight.miner.likeness import is_small_talk
-from understudy.insight.miner.request import Request
+from understudy.insight.miner.request import PastRequest
 from understudy.insight.miner.shapes import clip
 from understudy.insight.miner.traits import traits_of
 from understudy.insight.miner.vectors import Traits
@@ -22,9 +22,9 @@ ADJUSTMENT_WORDS = 15
 
 @dataclass(eq=False)
 class Episode:
-    opener: Request
+    opener: PastRequest
     local: datetime
-    sequels: list[Request] = field(default_factory=list)
+    sequels: list[PastRequest] = field(default_factory=list)
     rejections: int = 0
     adjustments: int = 0
 
@@ -33,7 +33,7 @@ class Episode:
         return self.local.date()
 
     @property
-    def requests(self) -> list[Request]:
+    def requests(self) -> list[PastRequest]:
         return [self.opener, *self.sequels]
 
     @property
@@ -44,7 +44,7 @@ class Episode:
     def traits(self) -> Traits:
         return traits_of(self.opener.text, self.opener.actions)
 
-    def absorb(self, request: Request) -> bool:
+    def absorb(self, request: PastRequest) -> bool:
         """Take the request in if it is a reaction to this episode."""
         last = self.sequels[-1] if self.sequels else self.opener
         if request.at - last.at > REACTION:
@@ -61,7 +61,7 @@ class Episode:
         return True
 
 
-def episodes_of(requests: Iterable[Request], zone: tzinfo) -> list[Episode]:
+def episodes_of(requests: Iterable[PastRequest], zone: tzinfo) -> list[Episode]:
     """The episodes, without small talk and whatever a plugin answered. The requests come in time order."""
     episodes: list[Episode] = []
     latest: dict[str, Episode] = {}

@@ -22,7 +22,7 @@ LONGEST_WORD = 24
 _VERB_PREFIX = re.compile(r"^(?:за|про|пере|от|по|рас|раз|вы|с)(?=\w{4,}(?:[уяа]й|ать|ять)(?:те)?$)")
 
 
-class Sense(NamedTuple):
+class WordSense(NamedTuple):
     kind: str  # "job", "field", "parameter" or "topic"
     name: str
     strength: float
@@ -46,7 +46,7 @@ def common_stems() -> frozenset[str]:
     return frozenset(map(stem, plain("common")))
 
 
-def entries() -> Iterator[tuple[str, Sense]]:
+def entries() -> Iterator[tuple[str, WordSense]]:
     things = _table("things")
     kinds = {
         "job": _table("jobs"),
@@ -57,7 +57,7 @@ def entries() -> Iterator[tuple[str, Sense]]:
     for kind, classes in kinds.items():
         for name, entry in classes.items():
             for word in _both_languages(entry):
-                yield word.lstrip("~"), Sense(kind, name, _strength(word))
+                yield word.lstrip("~"), WordSense(kind, name, _strength(word))
 
 
 def _strength(entry: str) -> float:
@@ -75,14 +75,14 @@ def _slips(word: str) -> set[str]:
 
 class _Index:
     def __init__(self) -> None:
-        self.stems: dict[str, list[Sense]] = defaultdict(list)
-        self.starts: dict[str, list[Sense]] = defaultdict(list)
-        self.misspelt: dict[str, list[Sense]] = defaultdict(list)
-        self.phrases: dict[tuple[str, ...], list[tuple[list[str], Sense]]] = defaultdict(list)
+        self.stems: dict[str, list[WordSense]] = defaultdict(list)
+        self.starts: dict[str, list[WordSense]] = defaultdict(list)
+        self.misspelt: dict[str, list[WordSense]] = defaultdict(list)
+        self.phrases: dict[tuple[str, ...], list[tuple[list[str], WordSense]]] = defaultdict(list)
         for entry, sense in entries():
             self._add(entry, sense)
 
-    def _add(self, entry: str, sense: Sense) -> None:
+    def _add(self, entry: str, sense: WordSense) -> None:
         if "_" in entry:
             phrase = entry.split("_")
             self.phrases[tuple(phrase[:2])].append((phrase, sense))
@@ -93,7 +93,7 @@ class _Index:
             for slip in _slips(key):
                 self.misspelt[slip].append(sense)
 
-    def exact(self, word: str) -> list[Sense]:
+    def exact(self, word: str) -> list[WordSense]:
         found = [*self.stems.get(stem(word), ())]
         for length in range(3, len(word) + 1):
             found += self.starts.get(word[:length], ())
@@ -108,7 +108,7 @@ def unprefixed(word: str) -> str:
 
 
 @lru_cache(maxsize=16_384)
-def senses(word: str) -> tuple[Sense, ...]:
+def senses(word: str) -> tuple[WordSense, ...]:
     """What a folded word may mean. A word that is one typo away from a known one is taken as a hint."""
     if len(word) > LONGEST_WORD:
         return ()
@@ -120,7 +120,7 @@ def senses(word: str) -> tuple[Sense, ...]:
     return tuple(sense._replace(strength=HINT) for sense in sorted(near))
 
 
-def phrase_senses(words: list[str]) -> Iterator[Sense]:
+def phrase_senses(words: list[str]) -> Iterator[WordSense]:
     phrases = _index().phrases
     for at, pair in enumerate(pairwise(words)):
         for phrase, sense in phrases.get(pair, ()):
@@ -129,10 +129,12 @@ def phrase_senses(words: list[str]) -> Iterator[Sense]:
 
 
 @cache
-def signs() -> list[tuple[frozenset[str], Sense]]:
+def signs() -> list[tuple[frozenset[str], WordSense]]:
     """Sets of traits, each with the job that it hints at."""
     return [
-        (frozenset(sign), Sense("job", job, HINT)) for job, sets in _table("signs")["signs"].items() for sign in sets
+        (frozenset(sign), WordSense("job", job, HINT))
+        for job, sets in _table("signs")["signs"].items()
+        for sign in sets
     ]
 
 

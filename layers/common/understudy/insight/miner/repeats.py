@@ -7,7 +7,7 @@ from understudy.insight.miner.chains import chains
 from understudy.insight.miner.episodes import Episode, episodes_of
 from understudy.insight.miner.habit import usual_time
 from understudy.insight.miner.jobs import Job, jobs
-from understudy.insight.miner.request import Kind, Repeat, Request
+from understudy.insight.miner.request import Kind, PastRequest, Repeat
 
 MOST_REPEATS = 10
 
@@ -28,7 +28,7 @@ ONE_OFF = 0.05
 CERTAIN = 2.0
 
 
-def find_repeats(requests: Sequence[Request], zone: tzinfo) -> list[Repeat]:
+def find_repeats(requests: Sequence[PastRequest], zone: tzinfo) -> list[Repeat]:
     """At most ten, best first. The caller chooses the period."""
     ordered = sorted(requests, key=lambda request: (request.at, request.id))
     shown: set[str] = set()
@@ -42,7 +42,7 @@ def find_repeats(requests: Sequence[Request], zone: tzinfo) -> list[Repeat]:
     return best
 
 
-def _candidates(requests: list[Request], zone: tzinfo) -> Iterator[Repeat]:
+def _candidates(requests: list[PastRequest], zone: tzinfo) -> Iterator[Repeat]:
     unserved = [request for request in requests if not request.served]
     episodes = episodes_of(requests, zone)
     for turns in chains(unserved, zone):
@@ -66,16 +66,16 @@ def _is_steered(episode: Episode) -> bool:
     return episode.rejections >= REJECTIONS or episode.corrections >= CORRECTIONS
 
 
-def _is_long(request: Request) -> bool:
+def _is_long(request: PastRequest) -> bool:
     return request.seconds >= LONG_SECONDS or request.tokens >= LONG_TOKENS or len(request.actions) >= LONG_ACTIONS
 
 
-def _effort(turns: Sequence[Request]) -> float:
+def _effort(turns: Sequence[PastRequest]) -> float:
     costs = (PER_TURN + turn.seconds + PER_ACTION * len(turn.actions) + PER_TOKEN * turn.tokens for turn in turns)
     return sum(MOST_PER_TURN * cost / (MOST_PER_TURN + cost) for cost in costs)
 
 
-def _repeat(kind: Kind, turns: Sequence[Request], example: Request, effort: float, zone: tzinfo) -> Repeat:
+def _repeat(kind: Kind, turns: Sequence[PastRequest], example: PastRequest, effort: float, zone: tzinfo) -> Repeat:
     moments = [turn.at.astimezone(zone) for turn in turns]
     return Repeat(
         kind=kind,

@@ -8,7 +8,7 @@ Kind = Literal["job", "chain", "steered", "long"]
 
 
 @dataclass(frozen=True)
-class Request:
+class PastRequest:
     """One turn that the owner started."""
 
     id: str

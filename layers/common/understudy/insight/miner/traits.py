@@ -113,7 +113,7 @@ def _spelling(word: str) -> tuple[tuple[str, float], ...]:
     return (f"word {known_by}", sqrt(weight)), (f"start {lexicon.unprefixed(word)[:4]}", sqrt(WORD_START))
 
 
-def _add_sense(traits: Traits, sense: lexicon.Sense) -> None:
+def _add_sense(traits: Traits, sense: lexicon.WordSense) -> None:
     """Each hint closes its share of the gap to certainty."""
     name, full = f"{sense.kind} {sense.name}", sqrt(SENSE[sense.kind])
     so_far = traits.get(name, 0.0)

@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from understudy.portrait.decisions.lexicon import listed
-from understudy.portrait.decisions.verbs import Form, Sense, Verb, mistyped, russian_verb, verb_at
+from understudy.portrait.decisions.verbs import Form, Verb, VerbSense, mistyped, russian_verb, verb_at
 
 
 class Frame(Enum):
@@ -84,7 +84,7 @@ def _english_order(words: list[str]) -> Act | None:
     if words[:2] == ["do", "not"]:
         start = 3 if words[2:3] == ["ever"] else 2
     act = _english_verb(words, start, Frame.ORDER, plural=False)
-    return act if act and act.verb.sense is not Sense.UNLISTED else None
+    return act if act and act.verb.sense is not VerbSense.UNLISTED else None
 
 
 def _headless(words: list[str]) -> Act | None:
@@ -124,8 +124,8 @@ def _unlisted_english(word: str) -> Verb | None:
     if word in _FUNCTION_WORDS or word.endswith("ed") or not word.isalpha():
         return None
     if not word.endswith("ing"):
-        return Verb(word, Sense.UNLISTED, Form.BARE)
-    return mistyped(word) or Verb(word, Sense.UNLISTED, Form.ING)
+        return Verb(word, VerbSense.UNLISTED, Form.BARE)
+    return mistyped(word) or Verb(word, VerbSense.UNLISTED, Form.ING)
 
 
 def _skip(words: list[str], at: int) -> int:
@@ -151,14 +151,14 @@ def _russian_act(words: list[str]) -> Act | None:
 def _russian_verbs(words: list[str]) -> list[tuple[int, Verb]]:
     """The listed verbs first: an unlisted one is only a guess from the word's ending."""
     found = [(at, verb) for at, word in enumerate(words) if (verb := russian_verb(word) or _after_not(words, at))]
-    return sorted(found, key=lambda pair: pair[1].sense is Sense.UNLISTED)
+    return sorted(found, key=lambda pair: pair[1].sense is VerbSense.UNLISTED)
 
 
 def _after_not(words: list[str], at: int) -> Verb | None:
     """Endings that nouns have too are a verb's after "больше не"."""
     if at < 2 or words[at - 1] != "не" or words[at - 2] != "больше" or not words[at].endswith(("у", "ю", "ем", "им")):
         return None
-    return Verb(words[at], Sense.UNLISTED, Form.OURS if words[at].endswith("м") else Form.MINE)
+    return Verb(words[at], VerbSense.UNLISTED, Form.OURS if words[at].endswith("м") else Form.MINE)
 
 
 def _russian_order(words: list[str]) -> Act | None:
@@ -168,6 +168,6 @@ def _russian_order(words: list[str]) -> Act | None:
             and word not in _RUSSIAN_PROPOSAL
             and _RUSSIAN_ORDER.search(word)
         ):
-            verb = russian_verb(word.removesuffix("те")[:-1] + "ю") or Verb(word, Sense.UNLISTED, Form.BARE)
+            verb = russian_verb(word.removesuffix("те")[:-1] + "ю") or Verb(word, VerbSense.UNLISTED, Form.BARE)
             return Act(verb, at, Frame.ORDER, plural=False, negated=at > 0 and words[at - 1] == "не")
     return None

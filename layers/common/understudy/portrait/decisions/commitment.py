@@ -6,8 +6,8 @@ from understudy.portrait.decisions.acts import Act, act_of
 from understudy.portrait.decisions.clauses import Clause, Statement
 from understudy.portrait.decisions.intentions import act_force
 from understudy.portrait.decisions.lexicon import listed
-from understudy.portrait.decisions.reading import Force, Reading, chosen, implied
-from understudy.portrait.decisions.specifics import WHEN, Kind, Specific, specifics
+from understudy.portrait.decisions.reading import ClauseReading, Force, chosen, implied
+from understudy.portrait.decisions.specifics import WHEN, Specific, SpecificKind, specifics
 from understudy.portrait.decisions.verbs import CHOOSING, verb_at
 
 # The cues that can make a decision of a clause in which the speaker has no verb.
@@ -79,13 +79,13 @@ def _clause_force(statement: Statement, place: int, around: set[str], declared: 
     things = _within_reach(specifics(clause, russian=russian), clause.words, act)
     if not things and (whole := _with_afterthought(statement, place)):
         clause, things = whole, specifics(whole, russian=russian)
-    is_a_list_item = all(thing.kind is Kind.NUMBER for thing in things) and len(clause.words) <= _LONGEST_TAG
+    is_a_list_item = all(thing.kind is SpecificKind.NUMBER for thing in things) and len(clause.words) <= _LONGEST_TAG
     if declared and ((things and not is_a_list_item) or ("tongue" in clause.cues and "standing" in around)):
         return Force.DECLARED
     if not things:
         return Force.NONE
     kinds = {thing.kind for thing in things}
-    reading = Reading(clause, things, kinds, around, len(statement) == 1, statement[place + 1 :], russian)
+    reading = ClauseReading(clause, things, kinds, around, len(statement) == 1, statement[place + 1 :], russian)
     return max(_verdict_force(reading), act_force(reading, act) if act else _arrangement_force(reading))
 
 
@@ -121,38 +121,40 @@ def _is_elliptic(words: list[str]) -> bool:
     return len(words) <= _LONGEST_FRAGMENT and (words[-2:] == ["it", "is"] or words[-1] == "then")
 
 
-def _verdict_force(reading: Reading) -> Force:
+def _verdict_force(reading: ClauseReading) -> Force:
     words = reading.clause.words
-    if reading.has("workbench") or reading.kinds == {Kind.NUMBER}:
+    if reading.has("workbench") or reading.kinds == {SpecificKind.NUMBER}:
         return Force.NONE
     if reading.has("way"):
-        return chosen(reading.things[-1] == (Kind.NAME, len(words) - 1) and len(words) <= _LONGEST_WAY)
+        return chosen(reading.things[-1] == (SpecificKind.NAME, len(words) - 1) and len(words) <= _LONGEST_WAY)
     if reading.has("verdict", "ban"):
         return chosen(not _only_reports(reading))
     if reading.has("done_deed"):
-        return implied("contrast" in reading.around and not reading.has("others") and reading.kinds != {Kind.CODE})
+        return implied(
+            "contrast" in reading.around and not reading.has("others") and reading.kinds != {SpecificKind.CODE}
+        )
     return chosen(_is_elliptic(words) and reading.things[0].at == (words[0] == "the"))
 
 
-def _only_reports(reading: Reading) -> bool:
+def _only_reports(reading: ClauseReading) -> bool:
     """The words of a verdict in a plain report: "iOS 18 is out", "I've switched to main", "Никаких ошибок в Jira"."""
     words = reading.clause.words
     if words[0] == "будет":
         return not reading.named or len(words) > _LONGEST_TAG
-    if words[:2] in (["i", "have"], ["i", "accepted"]) and reading.kinds == {Kind.CODE}:
+    if words[:2] in (["i", "have"], ["i", "accepted"]) and reading.kinds == {SpecificKind.CODE}:
         return True
     if words[0].startswith("никак") and not reading.measured and reading.word(reading.things[0].at - 1) in ("в", "на"):
         return True
-    is_released = words[-1] == "out" and Kind.NUMBER in reading.kinds
+    is_released = words[-1] == "out" and SpecificKind.NUMBER in reading.kinds
     return is_released or reading.has("trouble") or not _DENIALS.isdisjoint(words[1:])
 
 
-def _arrangement_force(reading: Reading) -> Force:
+def _arrangement_force(reading: ClauseReading) -> Force:
     """How a thing is to be, with no word of who says so: "Standup moves to 9:30", "No phones after 7pm"."""
-    if reading.has("others", "workbench") or reading.kinds == {Kind.NUMBER}:
+    if reading.has("others", "workbench") or reading.kinds == {SpecificKind.NUMBER}:
         return Force.NONE
     if "dated" in reading.around:
         return implied(reading.has("obligation", "habitual", "recurring", "bound", "limit", "arranging"))
     if reading.has("bound"):
-        return implied((Kind.AMOUNT in reading.kinds and reading.word(0) != "no") or bool(reading.kinds & WHEN))
+        return implied((SpecificKind.AMOUNT in reading.kinds and reading.word(0) != "no") or bool(reading.kinds & WHEN))
     return implied(reading.has("arranging") and not reading.has("soon"))

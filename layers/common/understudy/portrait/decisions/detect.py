@@ -11,7 +11,7 @@ from understudy.portrait.decisions.lexicon import listed, lists
 from understudy.portrait.decisions.reading import Force
 from understudy.portrait.decisions.sentences import sentences
 from understudy.portrait.decisions.setting import LONG_MESSAGE, force_needed, is_borrowed
-from understudy.portrait.decisions.verbs import Sense, known_verbs
+from understudy.portrait.decisions.verbs import VerbSense, known_verbs
 from understudy.portrait.decisions.vetoes import is_vetoed
 
 _LONGEST_SENTENCE = 400
@@ -54,7 +54,7 @@ def _is_worth_reading(sentence: str) -> bool:
 def _triggers() -> frozenset[str]:
     """The longest word of each verb and cue that can commit. Only an unlisted Russian verb commits without one."""
     phrases = [phrase for cue in VERBLESS | _OF_RULES for phrase in lists("cues")[cue]]
-    verbs = [form for form, verb in known_verbs().items() if verb.sense is not Sense.FLEETING]
+    verbs = [form for form, verb in known_verbs().items() if verb.sense is not VerbSense.FLEETING]
     return listed("grammar", "trigger") | {max(_WORD.findall(phrase), key=len) for phrase in phrases + verbs}
 
 

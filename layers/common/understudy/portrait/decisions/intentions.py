@@ -5,10 +5,10 @@ import re
 from understudy.portrait.decisions.acts import Act, Frame
 from understudy.portrait.decisions.lexicon import listed
 from understudy.portrait.decisions.plans import is_plan
-from understudy.portrait.decisions.reading import Force, Reading, chosen, implied
+from understudy.portrait.decisions.reading import ClauseReading, Force, chosen, implied
 from understudy.portrait.decisions.reports import is_a_report
-from understudy.portrait.decisions.specifics import WHEN, Kind
-from understudy.portrait.decisions.verbs import CHOOSING, Sense
+from understudy.portrait.decisions.specifics import WHEN, SpecificKind
+from understudy.portrait.decisions.verbs import CHOOSING, VerbSense
 
 ASKS_FOR_HELP = frozenset({"trouble", "request", "commission"})
 
@@ -22,7 +22,7 @@ _OF_A_SYMPTOM = frozenset({"get", "call"})  # "We always get a 403", "we never c
 _BEFORE_A_VALUE = frozenset({"at", "to", "of", "за", "до", "на", "по", "в", "равным"})
 
 
-def act_force(reading: Reading, act: Act) -> Force:
+def act_force(reading: ClauseReading, act: Act) -> Force:
     if act.frame is Frame.ORDER:
         return _order_force(reading, act)
     if act.frame is Frame.DECIDED or _is_background(reading, act) or is_a_report(reading, act):
@@ -31,18 +31,18 @@ def act_force(reading: Reading, act: Act) -> Force:
         return Force.NONE
     if act.verb.sense in CHOOSING:
         return _choice_force(reading, act)
-    if act.verb.sense is Sense.FLEETING or reading.has("soon") or reading.kinds == {Kind.NUMBER}:
+    if act.verb.sense is VerbSense.FLEETING or reading.has("soon") or reading.kinds == {SpecificKind.NUMBER}:
         return implied(_is_resolution(reading, act))
     if act.verb.lemma in _USE and act.frame in (Frame.FUTURE, Frame.PROPOSAL):
         return _use_force(reading, act)
-    if _is_resolution(reading, act) or (reading.has("contrast") and act.verb.sense is Sense.USING):
+    if _is_resolution(reading, act) or (reading.has("contrast") and act.verb.sense is VerbSense.USING):
         return Force.CHOSEN
     return implied(is_plan(reading, act))
 
 
-def _order_force(reading: Reading, act: Act) -> Force:
+def _order_force(reading: ClauseReading, act: Act) -> Force:
     """An order is a task for now, unless it is for always or for everywhere."""
-    if reading.kinds == {Kind.NUMBER}:
+    if reading.kinds == {SpecificKind.NUMBER}:
         return Force.NONE
     if reading.has("habitual", "dated") or (act.negated and (reading.has("starting") or "habitual" in reading.around)):
         return Force.CHOSEN
@@ -50,7 +50,7 @@ def _order_force(reading: Reading, act: Act) -> Force:
     return implied(everywhere or "default" in reading.around or act.verb.lemma == "stop using")
 
 
-def _is_background(reading: Reading, act: Act) -> bool:
+def _is_background(reading: ClauseReading, act: Act) -> bool:
     """What is going on, not what was chosen: "I'm moving files and it hangs", "Продаю iPhone, составь объявление"."""
     if act.verb.lemma in _EMPHATIC and act.frame is not Frame.PROPOSAL:
         return False
@@ -59,15 +59,15 @@ def _is_background(reading: Reading, act: Act) -> bool:
         return not (chooses or reading.has("habitual", "scope", "limit"))
     if act.plural or act.negated or act.frame not in (Frame.ONGOING, Frame.HEADLESS) or reading.has("contrast"):
         return False
-    destined = act.verb.sense is Sense.CHANGING and reading.names_a_means
+    destined = act.verb.sense is VerbSense.CHANGING and reading.names_a_means
     if act.verb.lemma in _ROUTINE and not (reading.alone or reading.measured or destined):
         return True
     return not reading.around.isdisjoint(ASKS_FOR_HELP)
 
 
-def _is_about_the_work(reading: Reading, act: Act) -> bool:
+def _is_about_the_work(reading: ClauseReading, act: Act) -> bool:
     """What is done to a file or an identifier is the task in hand, unless it is to last or is said as our way."""
-    if Kind.CODE not in reading.kinds or Kind.NAME in reading.kinds or reading.binds:
+    if SpecificKind.CODE not in reading.kinds or SpecificKind.NAME in reading.kinds or reading.binds:
         return False
     if act.verb.lemma in _LASTING or reading.has("dated", "scope", "habitual"):
         return False
@@ -75,34 +75,34 @@ def _is_about_the_work(reading: Reading, act: Act) -> bool:
         return True
     if not reading.russian:
         return act.negated and act.verb.sense not in CHOOSING
-    gives_up = act.verb.sense is Sense.DROPPING and act.verb.lemma not in _ROUTINE
-    return not (gives_up or (act.at > act.negated and act.verb.sense is Sense.USING and reading.names_a_means))
+    gives_up = act.verb.sense is VerbSense.DROPPING and act.verb.lemma not in _ROUTINE
+    return not (gives_up or (act.at > act.negated and act.verb.sense is VerbSense.USING and reading.names_a_means))
 
 
-def _is_resolution(reading: Reading, act: Act) -> bool:
+def _is_resolution(reading: ClauseReading, act: Act) -> bool:
     """A habit taken up or given up, or a bound on one."""
-    if act.verb.sense is Sense.FLEETING:
+    if act.verb.sense is VerbSense.FLEETING:
         return act.frame is Frame.FUTURE and reading.has("recurring") and reading.measured
     if reading.has("limit") and (act.negated or not {"не", "no"}.isdisjoint(reading.clause.words)):
         return True
     if reading.has("habitual"):
         return act.frame is Frame.FUTURE or (act.plural and act.verb.lemma not in _OF_A_SYMPTOM)
-    is_a_change = act.negated or (reading.russian and act.verb.sense is Sense.USING and act.at > 0)
+    is_a_change = act.negated or (reading.russian and act.verb.sense is VerbSense.USING and act.at > 0)
     return reading.has("dated") or (reading.has("starting") and is_a_change)
 
 
-def _use_force(reading: Reading, act: Act) -> Force:
+def _use_force(reading: ClauseReading, act: Act) -> Force:
     """The thing used must be the one named: not "let's use the same approach in UserService"."""
     first = reading.things[0].at
     if reading.word(act.at + 1) in ("it", "this", "that"):
         return Force.NONE
     is_the_object = reading.named and first <= act.at + 2
-    if act.frame is Frame.PROPOSAL and Kind.NAME not in reading.kinds and not reading.russian:
+    if act.frame is Frame.PROPOSAL and SpecificKind.NAME not in reading.kinds and not reading.russian:
         return implied(is_the_object and ("for" in reading.clause.words or reading.has("scope")))
     return chosen(reading.names_a_product or is_the_object)
 
 
-def _choice_force(reading: Reading, act: Act) -> Force:
+def _choice_force(reading: ClauseReading, act: Act) -> Force:
     emphatic = act.verb.lemma in _EMPHATIC
     if not _has_a_choice(reading, act):
         return Force.NONE
@@ -110,30 +110,32 @@ def _choice_force(reading: Reading, act: Act) -> Force:
         is_a_change = reading.has("contrast", "starting", "dated", "limit")
         return implied(emphatic or is_a_change or (act.plural and (reading.binds or not reading.names_a_means)))
     if act.frame is Frame.HEADLESS:
-        is_compound = act.verb.sense is Sense.CHANGING and {"to", "with", "off", "for"}.isdisjoint(reading.clause.words)
+        is_compound = act.verb.sense is VerbSense.CHANGING and {"to", "with", "off", "for"}.isdisjoint(
+            reading.clause.words
+        )
         return Force.CHOSEN if emphatic else implied(not is_compound)
     return Force.CHOSEN if emphatic else _plain_choice_force(reading, act)
 
 
-def _plain_choice_force(reading: Reading, act: Act) -> Force:
+def _plain_choice_force(reading: ClauseReading, act: Act) -> Force:
     """ "Drop", "move" and "убираем" are also the verbs of editing, so what they act on must carry the weight."""
     if reading.binds or reading.has("contrast", "scope"):
         return Force.CHOSEN
     is_routine = act.verb.lemma in _ROUTINE
     if act.frame is Frame.PROPOSAL:
         is_versioned = any(_VERSION.fullmatch(reading.word(thing.at)) for thing in reading.things)
-        is_a_period = reading.measured and act.verb.sense is Sense.ADOPTING and not is_routine
+        is_a_period = reading.measured and act.verb.sense is VerbSense.ADOPTING and not is_routine
         return chosen(reading.names_a_product or is_versioned or is_a_period)
     if act.frame is Frame.FUTURE and is_routine and not (act.plural or act.negated):
         return chosen(reading.names_a_product and reading.names_a_means)
     if reading.russian and is_routine and act.at == 0:
-        in_russian = any(kind is Kind.NAME and not reading.word(at).isascii() for kind, at in reading.things)
+        in_russian = any(kind is SpecificKind.NAME and not reading.word(at).isascii() for kind, at in reading.things)
         return chosen(reading.names_a_product or in_russian)
     return Force.CHOSEN
 
 
-def _has_a_choice(reading: Reading, act: Act) -> bool:
-    if reading.kinds == {Kind.NUMBER}:
+def _has_a_choice(reading: ClauseReading, act: Act) -> bool:
+    if reading.kinds == {SpecificKind.NUMBER}:
         return _sets_a_number(reading, act)
     if act.verb.lemma == "push":
         return bool(reading.kinds & WHEN)
@@ -142,7 +144,7 @@ def _has_a_choice(reading: Reading, act: Act) -> bool:
     return not (reading.has("soon") and reading.kinds <= WHEN)
 
 
-def _sets_a_number(reading: Reading, act: Act) -> bool:
+def _sets_a_number(reading: ClauseReading, act: Act) -> bool:
     """A bare number is a subject when something is set to it, and not in "переносим 5 в правую часть"."""
     at = reading.things[-1].at
     counts = act.verb.lemma in ("stick", "оставлять") and bool(reading.word(at + 1))

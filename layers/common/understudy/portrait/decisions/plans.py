@@ -2,9 +2,9 @@
 
 from understudy.portrait.decisions.acts import Act, Frame
 from understudy.portrait.decisions.lexicon import listed
-from understudy.portrait.decisions.reading import Reading
-from understudy.portrait.decisions.specifics import WHEN, Kind
-from understudy.portrait.decisions.verbs import Sense
+from understudy.portrait.decisions.reading import ClauseReading
+from understudy.portrait.decisions.specifics import WHEN, SpecificKind
+from understudy.portrait.decisions.verbs import VerbSense
 
 _DESCRIBING = listed("verbs", "describing")
 _PERFECTIVE = listed("verbs", "perfective")
@@ -14,20 +14,20 @@ _SPEAKER_FIRST = frozenset({"я", "мы", "у", "давай", "давайте"})
 _LONGEST_TOPIC = 2
 
 
-def is_plan(reading: Reading, act: Act) -> bool:
+def is_plan(reading: ClauseReading, act: Act) -> bool:
     if "occasion" in reading.around and not reading.kinds & WHEN:
         return False
     return _is_russian_plan(reading, act) if reading.russian else _is_english_plan(reading, act)
 
 
-def _is_english_plan(reading: Reading, act: Act) -> bool:
+def _is_english_plan(reading: ClauseReading, act: Act) -> bool:
     following = reading.word(act.at + 1)
     if following in ("that", "this", "you"):
         return False
     if act.frame in (Frame.FUTURE, Frame.PROPOSAL):
         return reading.binds or _takes_a_name(reading, act) or _is_english_promise(reading, act)
-    if act.verb.sense is not Sense.USING:
-        return act.frame is Frame.ONGOING and Kind.DATE in reading.kinds
+    if act.verb.sense is not VerbSense.USING:
+        return act.frame is Frame.ONGOING and SpecificKind.DATE in reading.kinds
     if act.frame is Frame.HABIT:
         return act.plural and (bool(reading.kinds & WHEN) or (act.verb.lemma == "take" and following == "the"))
     if act.verb.lemma in ("put", "set"):
@@ -35,18 +35,18 @@ def _is_english_plan(reading: Reading, act: Act) -> bool:
     return act.frame is Frame.ONGOING and _is_english_arrangement(reading, act)
 
 
-def _takes_a_name(reading: Reading, act: Act) -> bool:
+def _takes_a_name(reading: ClauseReading, act: Act) -> bool:
     """As in "I'll take the Lenovo" and "let's do Postgres", and not in "let's get the Docker build working"."""
     first, last = reading.things[0].at, reading.things[-1].at
     if act.verb.lemma == "do":
         return first == act.at + 1 and reading.names_a_product
-    if Kind.NAME not in reading.kinds or not (first == act.at + 1 or reading.word(act.at + 1) == "the"):
+    if SpecificKind.NAME not in reading.kinds or not (first == act.at + 1 or reading.word(act.at + 1) == "the"):
         return False
     ends_it = first <= act.at + 3 and last == len(reading.clause.words) - 1
     return act.verb.lemma == "take" or (act.verb.lemma == "get" and ends_it)
 
 
-def _is_english_promise(reading: Reading, act: Act) -> bool:
+def _is_english_promise(reading: ClauseReading, act: Act) -> bool:
     """ "We'll" says how a thing is to be done. "I'll" and "let's" mostly give the next step of a task."""
     if act.frame is Frame.PROPOSAL:
         return False
@@ -54,9 +54,9 @@ def _is_english_promise(reading: Reading, act: Act) -> bool:
     return act.negated or is_our_way
 
 
-def _is_english_arrangement(reading: Reading, act: Act) -> bool:
+def _is_english_arrangement(reading: ClauseReading, act: Act) -> bool:
     """The progressive tells of a plan ("we're flying on May 3") as well as of the present ("we're getting a 502")."""
-    if Kind.DATE in reading.kinds:
+    if SpecificKind.DATE in reading.kinds:
         return True
     if act.verb.lemma in ("take", "get"):
         return _takes_a_name(reading, act) and not act.negated
@@ -67,30 +67,34 @@ def _is_english_arrangement(reading: Reading, act: Act) -> bool:
     return act.plural or act.negated or reading.has("recurring")
 
 
-def _is_russian_plan(reading: Reading, act: Act) -> bool:
+def _is_russian_plan(reading: ClauseReading, act: Act) -> bool:
     """A settled matter comes first and its answer last: "Очереди делаем на RabbitMQ". A report begins with who acts."""
     fronted = act.at > act.negated and reading.word(0) not in _SPEAKER_FIRST
     if act.frame is Frame.PROPOSAL:
         return reading.binds or (fronted and reading.names_a_means)
-    if act.verb.sense is Sense.BUILDING:
-        return (fronted and reading.names_a_means) or reading.has("money") or (fronted and Kind.DATE in reading.kinds)
+    if act.verb.sense is VerbSense.BUILDING:
+        return (
+            (fronted and reading.names_a_means)
+            or reading.has("money")
+            or (fronted and SpecificKind.DATE in reading.kinds)
+        )
     if act.frame is Frame.FUTURE:
         return act.negated or reading.measured or reading.word(0) not in ("я", "буду", "будем")
     if reading.has("habitual"):
         return False
-    if act.verb.sense is Sense.UNLISTED:
+    if act.verb.sense is VerbSense.UNLISTED:
         return fronted and _has_topic_and_answer(reading, act)
     return _is_russian_use(reading, act, fronted=fronted)
 
 
-def _has_topic_and_answer(reading: Reading, act: Act) -> bool:
+def _has_topic_and_answer(reading: ClauseReading, act: Act) -> bool:
     has_topic = reading.word(0) not in _NOT_A_TOPIC and act.at <= _LONGEST_TOPIC
     if act.plural:
         return has_topic or reading.names_a_means or reading.measured
     return has_topic and reading.things[-1].at > act.at
 
 
-def _is_russian_use(reading: Reading, act: Act, *, fronted: bool) -> bool:
+def _is_russian_use(reading: ClauseReading, act: Act, *, fronted: bool) -> bool:
     telling = act.verb.lemma not in _DESCRIBING
     if act.negated or reading.binds or act.verb.lemma in _PERFECTIVE:
         return True

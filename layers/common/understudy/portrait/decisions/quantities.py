@@ -4,7 +4,7 @@ import re
 
 from understudy.portrait.decisions.forms import caseless
 from understudy.portrait.decisions.lexicon import listed, lists
-from understudy.portrait.decisions.specifics import Kind
+from understudy.portrait.decisions.specifics import SpecificKind
 
 _FIGURE = re.compile(r"\D?(?P<number>\d{1,15}(?:\.\d{1,6})?)(?P<suffix>\D*)")
 _THOUSANDS_COMMA = re.compile(r",(?=\d{3})")
@@ -16,12 +16,12 @@ _SCALES = {"thousand": 1_000, "million": 1_000_000}
 _NUMERALS = {word: pair.split()[0] for pair in listed("forms", "numerals") for word in pair.split()[1:]}
 
 
-def quantity(words: list[str], at: int, kind: Kind) -> tuple[str, str]:
+def quantity(words: list[str], at: int, kind: SpecificKind) -> tuple[str, str]:
     """What the word at this place measures, and its value."""
     word, following = _NUMERALS.get(words[at], words[at]), "".join(words[at + 1 : at + 2])
-    if kind is Kind.TIME:
+    if kind is SpecificKind.TIME:
         return _LIMITS.get(words[at - 1], "time"), _time(word)
-    if kind in (Kind.DATE, Kind.WEEKDAY):
+    if kind in (SpecificKind.DATE, SpecificKind.WEEKDAY):
         return "day", _ORDINAL_ENDING.sub("", word) if word[0].isdigit() else caseless(word)[:3]
     return _amount(word, following)
 

@@ -5,7 +5,7 @@ from enum import IntEnum
 
 from understudy.portrait.decisions.clauses import Clause
 from understudy.portrait.decisions.lexicon import listed
-from understudy.portrait.decisions.specifics import NAMED, WHEN, Kind, Specific, rivalry
+from understudy.portrait.decisions.specifics import NAMED, WHEN, Specific, SpecificKind, rivalry
 
 
 class Force(IntEnum):
@@ -21,10 +21,10 @@ _MEANS = frozenset({"in", "on", "with", "to", "на", "через", "в"})
 
 
 @dataclass(slots=True)
-class Reading:
+class ClauseReading:
     clause: Clause
     things: list[Specific]
-    kinds: set[Kind]
+    kinds: set[SpecificKind]
     around: set[str]  # The cues of the whole sentence.
     alone: bool  # No other clause comments on it.
     following: list[Clause]  # The rest of its statement.
@@ -43,7 +43,7 @@ class Reading:
     @property
     def measured(self) -> bool:
         """Whether it says how much or when."""
-        return bool(self.kinds - NAMED - {Kind.NUMBER})
+        return bool(self.kinds - NAMED - {SpecificKind.NUMBER})
 
     @property
     def binds(self) -> bool:

@@ -5,9 +5,9 @@ import re
 from understudy.portrait.decisions.acts import Act, Frame, act_of
 from understudy.portrait.decisions.clauses import Clause
 from understudy.portrait.decisions.lexicon import listed
-from understudy.portrait.decisions.reading import Reading
-from understudy.portrait.decisions.specifics import NAMED, WHEN, Kind
-from understudy.portrait.decisions.verbs import CHOOSING, Sense, verb_at
+from understudy.portrait.decisions.reading import ClauseReading
+from understudy.portrait.decisions.specifics import NAMED, WHEN, SpecificKind
+from understudy.portrait.decisions.verbs import CHOOSING, VerbSense, verb_at
 
 _ROUTINE = listed("verbs", "routine")
 _PREPOSITIONS = listed("grammar", "preposition")
@@ -30,7 +30,7 @@ _BACKING = frozenset({"reason", "settled", "standing", "contrast", "verdict", "b
 _LONGEST_OBJECT, _LONGEST_DETAIL = 3, 5
 
 
-def is_a_report(reading: Reading, act: Act) -> bool:
+def is_a_report(reading: ClauseReading, act: Act) -> bool:
     if act.negated or reading.has("contrast", "habitual"):
         return False
     if reading.has("addressed", "dated"):
@@ -43,40 +43,43 @@ def is_a_report(reading: Reading, act: Act) -> bool:
     return is_present and (_has_an_outcome(reading, act) or _is_only_the_scene(reading, act))
 
 
-def _has_no_named_object(reading: Reading, act: Act) -> bool:
+def _has_no_named_object(reading: ClauseReading, act: Act) -> bool:
     """The concrete thing is only where it happens, or how many: "switching tabs in Safari", "берём 2 карты"."""
     first = reading.things[0]
-    if first == (Kind.NUMBER, act.at + 1) and reading.word(act.at + 2) and act.verb.lemma not in _KEEPING:
-        return reading.kinds <= {Kind.NUMBER, Kind.AMOUNT} and reading.word(act.at + 2) not in _PREPOSITIONS
-    if act.verb.lemma in _ROUTINE and reading.kinds == {Kind.CODE} and first.at > act.at + 2:
+    if first == (SpecificKind.NUMBER, act.at + 1) and reading.word(act.at + 2) and act.verb.lemma not in _KEEPING:
+        return (
+            reading.kinds <= {SpecificKind.NUMBER, SpecificKind.AMOUNT}
+            and reading.word(act.at + 2) not in _PREPOSITIONS
+        )
+    if act.verb.lemma in _ROUTINE and reading.kinds == {SpecificKind.CODE} and first.at > act.at + 2:
         return reading.word(first.at - 1) in _PREPOSITIONS and not reading.has("scope", "obligation")
-    if act.verb.sense is Sense.CHANGING and first.kind in NAMED and act.verb.lemma != "rewrite":
+    if act.verb.sense is VerbSense.CHANGING and first.kind in NAMED and act.verb.lemma != "rewrite":
         return len(reading.things) == 1 and reading.word(first.at - 1) == "in"
     if act.verb.lemma in ("pick", "drop") and {"up", "off"} & set(
         reading.clause.words[act.at :][: _LONGEST_OBJECT + 1]
     ):
         return True
-    return reading.has("outing") and Kind.DATE not in reading.kinds
+    return reading.has("outing") and SpecificKind.DATE not in reading.kinds
 
 
-def _after_and(reading: Reading, act: Act) -> list[str]:
+def _after_and(reading: ClauseReading, act: Act) -> list[str]:
     words = reading.clause.words
     return next((words[at + 1 :] for at in range(act.at + 1, len(words)) if words[at] in _AND), [])
 
 
-def _has_a_next_step(reading: Reading, act: Act) -> bool:
+def _has_a_next_step(reading: ClauseReading, act: Act) -> bool:
     """As in "let's bump the timeout and rerun"."""
     rest = _after_and(reading, act)
     verb = verb_at(rest, 0)
-    return verb.sense in (Sense.FLEETING, Sense.UNLISTED) if verb else rest[1:2] == ["it"]
+    return verb.sense in (VerbSense.FLEETING, VerbSense.UNLISTED) if verb else rest[1:2] == ["it"]
 
 
-def _has_an_outcome(reading: Reading, act: Act) -> bool:
+def _has_an_outcome(reading: ClauseReading, act: Act) -> bool:
     """As in "I'm moving a sprite and it jitters" and "выбираю город, а форма сбрасывается"."""
     return _OUTCOME.match(" ".join(_after_and(reading, act))) is not None
 
 
-def _is_only_the_scene(reading: Reading, act: Act) -> bool:
+def _is_only_the_scene(reading: ClauseReading, act: Act) -> bool:
     """An everyday verb sets the scene for what comes after it, unless that backs the choice up."""
     is_everyday = act.verb.sense not in CHOOSING or act.verb.lemma in _ROUTINE
     if not is_everyday or reading.kinds & WHEN or reading.has("limit", "starting"):
@@ -94,4 +97,4 @@ def _backs_up(clause: Clause, russian: bool) -> bool:
     if words[0] in _PREPOSITIONS or words[0][0].isdigit():
         return len(words) <= _LONGEST_DETAIL
     act = act_of(words, russian=russian)
-    return act is not None and act.verb.sense is not Sense.FLEETING and act.frame is not Frame.HEADLESS
+    return act is not None and act.verb.sense is not VerbSense.FLEETING and act.frame is not Frame.HEADLESS

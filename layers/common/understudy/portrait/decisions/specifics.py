@@ -11,7 +11,7 @@ from understudy.portrait.decisions.lexicon import everyday_english, listed, list
 from understudy.portrait.decisions.verbs import CHOOSING, verb_at
 
 
-class Kind(Enum):
+class SpecificKind(Enum):
     NAME = auto()
     CODE = auto()  # A part of the work in hand: a path, an identifier, a branch, anything in backticks.
     AMOUNT = auto()  # A number with a unit or a currency.
@@ -22,12 +22,12 @@ class Kind(Enum):
 
 
 class Specific(NamedTuple):
-    kind: Kind
+    kind: SpecificKind
     at: int
 
 
-NAMED = frozenset({Kind.NAME, Kind.CODE})
-WHEN = frozenset({Kind.DATE, Kind.WEEKDAY, Kind.TIME})
+NAMED = frozenset({SpecificKind.NAME, SpecificKind.CODE})
+WHEN = frozenset({SpecificKind.DATE, SpecificKind.WEEKDAY, SpecificKind.TIME})
 
 _TIME = re.compile(r"\d\d?(?::\d\d(?:[ap]m)?|[ap]m)")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{2,4}|\d\d?(?:st|nd|rd|th|-?го)|q[1-4]")
@@ -49,9 +49,9 @@ _PREPOSITIONS = listed("grammar", "preposition")
 _POINTERS = listed("grammar", "pointer")
 _NAMELESS = listed("grammar", "not_a_name") | listed("grammar", "function") | listed("grammar", "keyword")
 _CALENDAR = (
-    dict.fromkeys(_MONTHS | listed("grammar", "day_of_month") | listed("grammar", "holiday"), Kind.DATE)
-    | dict.fromkeys(listed("grammar", "weekday"), Kind.WEEKDAY)
-    | dict.fromkeys(listed("grammar", "time_of_day"), Kind.TIME)
+    dict.fromkeys(_MONTHS | listed("grammar", "day_of_month") | listed("grammar", "holiday"), SpecificKind.DATE)
+    | dict.fromkeys(listed("grammar", "weekday"), SpecificKind.WEEKDAY)
+    | dict.fromkeys(listed("grammar", "time_of_day"), SpecificKind.TIME)
 )
 _BEFORE_A_MONTH = frozenset({"in", "on", "by", "until", "till", "from", "to", "of", "for", "next", "starting"})
 _BEFORE_A_CHOICE = frozenset({"to", "with", "on", "from", "use", "using", "chose", "picked", "more", "via", "through"})
@@ -76,7 +76,7 @@ def _known_names() -> dict[str, str]:
     return {form: heading for heading, names in table.items() for name in names for form in (name, caseless(name))}
 
 
-def _kind(clause: Clause, at: int, russian: bool) -> Kind | None:
+def _kind(clause: Clause, at: int, russian: bool) -> SpecificKind | None:
     words = clause.words
     word = words[at]
     if word in _NAMELESS or _points_back(words, at):
@@ -84,11 +84,19 @@ def _kind(clause: Clause, at: int, russian: bool) -> Kind | None:
     if word in _CALENDAR:
         return _CALENDAR[word]
     if word in _DOUBTFUL_MONTHS:
-        return Kind.DATE if (at and words[at - 1] in _BEFORE_A_MONTH) or _after(words, at)[:1].isdigit() else None
+        return (
+            SpecificKind.DATE if (at and words[at - 1] in _BEFORE_A_MONTH) or _after(words, at)[:1].isdigit() else None
+        )
     if word in _NUMERALS:
-        return Kind.AMOUNT if _after(words, at) in _UNITS or word.endswith(("жды", "twice")) else Kind.NUMBER
+        return (
+            SpecificKind.AMOUNT
+            if _after(words, at) in _UNITS or word.endswith(("жды", "twice"))
+            else SpecificKind.NUMBER
+        )
     kind = _kind_of_word(clause, at, russian) if word.replace("-", "").isalpha() else _kind_of_symbols(clause, at)
-    return Kind.CODE if kind is Kind.NAME and _is_of_the_work(clause.written[at], word, russian) else kind
+    return (
+        SpecificKind.CODE if kind is SpecificKind.NAME and _is_of_the_work(clause.written[at], word, russian) else kind
+    )
 
 
 def _points_back(words: list[str], at: int) -> bool:
@@ -97,9 +105,9 @@ def _points_back(words: list[str], at: int) -> bool:
     return pointer in _POINTERS and (mark.isdigit() or len(mark) == 1)
 
 
-def _kind_of_word(clause: Clause, at: int, russian: bool) -> Kind | None:
+def _kind_of_word(clause: Clause, at: int, russian: bool) -> SpecificKind | None:
     is_a_likeness = at and clause.words[at - 1] in _COMPARING
-    return Kind.NAME if _is_name(clause, at, russian) and not is_a_likeness else None
+    return SpecificKind.NAME if _is_name(clause, at, russian) and not is_a_likeness else None
 
 
 def _is_of_the_work(written: str, word: str, russian: bool) -> bool:
@@ -113,10 +121,10 @@ def _is_of_the_work(written: str, word: str, russian: bool) -> bool:
     return russian and written.isascii() and written.islower() and not is_rare(word)
 
 
-def _kind_of_symbols(clause: Clause, at: int) -> Kind | None:
+def _kind_of_symbols(clause: Clause, at: int) -> SpecificKind | None:
     word = clause.words[at]
     if word[0] in '«“"':
-        return Kind.NAME if word.count(" ") < _LONGEST_QUOTED_NAME else None
+        return SpecificKind.NAME if word.count(" ") < _LONGEST_QUOTED_NAME else None
     if word.endswith("px") or "=" in word or _COMMIT.fullmatch(word):
         return None
     if word.lstrip("$€£₽~")[:1].isdigit() or _NUMBER.fullmatch(word) or _DATE.fullmatch(word):
@@ -124,23 +132,25 @@ def _kind_of_symbols(clause: Clause, at: int) -> Kind | None:
     if "'" in word:
         return None
     is_a_product = rivalry(word) or _LIBRARY.fullmatch(clause.written[at])
-    return Kind.CODE if _CODE_MARK.search(word) and not is_a_product else Kind.NAME
+    return SpecificKind.CODE if _CODE_MARK.search(word) and not is_a_product else SpecificKind.NAME
 
 
-def _kind_of_number(words: list[str], at: int) -> Kind:
+def _kind_of_number(words: list[str], at: int) -> SpecificKind:
     word, after = words[at], _after(words, at)
     if _TIME.fullmatch(word) or after in ("am", "pm", "утра", "вечера"):
-        return Kind.TIME
+        return SpecificKind.TIME
     if (
         _DATE.fullmatch(word)
         or after == "числа"
         or any(near in _MONTHS or near in _DOUBTFUL_MONTHS for near in (after, words[at - 1]))
     ):
-        return Kind.DATE if len(word) <= len("2025-01-01") and word[0] not in "$€£" else Kind.AMOUNT
+        return SpecificKind.DATE if len(word) <= len("2025-01-01") and word[0] not in "$€£" else SpecificKind.AMOUNT
     if word in ("1с", "1password"):
-        return Kind.NAME
+        return SpecificKind.NAME
     is_round = word.endswith(("00", "50", "90", "99"))  # Prices are; status codes, ports and years mostly are not.
-    return Kind.NUMBER if _NUMBER.fullmatch(word) and after not in _UNITS and not is_round else Kind.AMOUNT
+    return (
+        SpecificKind.NUMBER if _NUMBER.fullmatch(word) and after not in _UNITS and not is_round else SpecificKind.AMOUNT
+    )
 
 
 def _is_name(clause: Clause, at: int, russian: bool) -> bool:

@@ -13,8 +13,8 @@ from understudy.portrait.decisions.commitment import VERBLESS
 from understudy.portrait.decisions.forms import caseless, consonants, head_of, root, sound
 from understudy.portrait.decisions.lexicon import listed
 from understudy.portrait.decisions.quantities import quantity
-from understudy.portrait.decisions.specifics import NAMED, Kind, rivalry, specifics
-from understudy.portrait.decisions.verbs import CHOOSING, Form, Sense, known_verbs
+from understudy.portrait.decisions.specifics import NAMED, SpecificKind, rivalry, specifics
+from understudy.portrait.decisions.verbs import CHOOSING, Form, VerbSense, known_verbs
 
 
 class Name(NamedTuple):
@@ -47,7 +47,7 @@ class _Role(Enum):
 class _Part(NamedTuple):
     clause: Clause
     act: Act | None
-    kinds: dict[int, Kind]
+    kinds: dict[int, SpecificKind]
 
 
 _EMPTY = frozenset().union(*(listed("grammar", name) for name in ("function", "unit", "opener", "adverb")))
@@ -86,7 +86,7 @@ def read_subject(quote: str) -> Subject:
         owners=owners,
         dropped=dropped,
         figures=frozenset(figure for part in parts for figure in _figures(part)),
-        replaces=bool(cues & {"contrast", "moved"}) or any(act.verb.sense is Sense.CHANGING for act in acts),
+        replaces=bool(cues & {"contrast", "moved"}) or any(act.verb.sense is VerbSense.CHANGING for act in acts),
         adds="addition" in cues or ("habitual" in cues and "contrast" not in cues),  # Rules pile up.
         ends=("ban" in cues or any(map(_gives_up, acts))) and "limit" not in cues,
     )
@@ -115,7 +115,7 @@ def _action(act: Act) -> str | None:
 
 
 def _gives_up(act: Act) -> bool:
-    return (act.verb.sense is Sense.DROPPING) != act.negated
+    return (act.verb.sense is VerbSense.DROPPING) != act.negated
 
 
 def _topic(part: _Part) -> set[str]:
@@ -140,7 +140,7 @@ def _figures(part: _Part) -> Iterator[tuple[str, str]]:
 def _is_version(part: _Part, at: int) -> bool:
     """Straight after a name, or dotted and after a preposition: "Ruby 3", "Ruby to 3.1"."""
     words = part.clause.words
-    if part.kinds.get(at) is not Kind.NUMBER or not _VERSION.fullmatch(words[at]):
+    if part.kinds.get(at) is not SpecificKind.NUMBER or not _VERSION.fullmatch(words[at]):
         return False
     is_set_to = "." in words[at] and words[at - 1] in _SET_TO and part.kinds.get(at - 2) in NAMED
     return is_set_to or part.kinds.get(at - 1) in NAMED
@@ -166,7 +166,10 @@ def _continues_a_name(part: _Part, at: int) -> bool:
 
 def _is_recipient(part: _Part, end: int) -> bool:
     """A name straight before the object, as in "buying Anna a Kindle" and "плачу Олегу 700"."""
-    return part.kinds.get(end) in (Kind.NAME, Kind.AMOUNT) or part.clause.words[end : end + 1] in (["a"], ["an"])
+    return part.kinds.get(end) in (SpecificKind.NAME, SpecificKind.AMOUNT) or part.clause.words[end : end + 1] in (
+        ["a"],
+        ["an"],
+    )
 
 
 def _name(part: _Part, start: int, end: int) -> Name:
@@ -196,7 +199,7 @@ def _lead(part: _Part, at: int) -> list[str]:
 def _is_former(part: _Part, at: int) -> bool:
     """Whether the words before this place mark it as the old value: "instead of X", "from X"."""
     lead, act = _lead(part, at), part.act
-    leaving = act is not None and act.verb.sense is Sense.CHANGING and not act.negated
+    leaving = act is not None and act.verb.sense is VerbSense.CHANGING and not act.negated
     return bool(_INSTEAD_OF.search(" ".join(lead))) or (leaving and lead[-1] in _AWAY_FROM)
 
 
@@ -210,7 +213,7 @@ def _role(part: _Part, at: int, end: int, *, after_a_dropped: bool) -> _Role:
         return _Role.OWNER
     if act is None:
         return _Role.DROPPED if "ban" in part.clause.cues else _Role.TAKEN
-    if act.verb.sense is Sense.CHANGING:
+    if act.verb.sense is VerbSense.CHANGING:
         return _role_in_a_change(lead[-1], act)
     if _gives_up(act):
         return _Role.OWNER if _is_only_the_place(part, at) else _Role.DROPPED

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from understudy.portrait.decisions.lexicon import listed, lists
 
 
-class Sense(Enum):
+class VerbSense(Enum):
     ADOPTING = auto()
     CHANGING = auto()
     DROPPING = auto()
@@ -28,12 +28,19 @@ class Form(Enum):
 
 class Verb(NamedTuple):
     lemma: str
-    sense: Sense
+    sense: VerbSense
     form: Form
 
 
-CHOOSING = frozenset({Sense.ADOPTING, Sense.CHANGING, Sense.DROPPING})
-_LISTED = (Sense.FLEETING, Sense.BUILDING, Sense.USING, Sense.ADOPTING, Sense.CHANGING, Sense.DROPPING)
+CHOOSING = frozenset({VerbSense.ADOPTING, VerbSense.CHANGING, VerbSense.DROPPING})
+_LISTED = (
+    VerbSense.FLEETING,
+    VerbSense.BUILDING,
+    VerbSense.USING,
+    VerbSense.ADOPTING,
+    VerbSense.CHANGING,
+    VerbSense.DROPPING,
+)
 _UNLISTED_RUSSIAN = re.compile(
     r"..(?:(?P<OURS>[аяу]ем(?:ся)?|имся|[бвдзлмпрст]им)|(?P<MINE>[ая]ю(?:сь)?|ирую)|(?P<BARE>[аяи]ть(?:ся)?))$"
 )
@@ -76,7 +83,7 @@ def russian_verb(word: str) -> Verb | None:
     ending = _UNLISTED_RUSSIAN.search(word[-8:])
     if not ending or word in listed("verbs", "lookalike"):
         return None
-    return Verb(word, Sense.UNLISTED, Form[str(ending.lastgroup)])
+    return Verb(word, VerbSense.UNLISTED, Form[str(ending.lastgroup)])
 
 
 def _english_forms(entry: str) -> Iterator[tuple[str, Form]]:

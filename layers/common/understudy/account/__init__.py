@@ -1,1 +1,0 @@
-"""What an owner does with their account: first contact, settings, the menu and the list of plugins."""

@@ -1,0 +1,126 @@
+"""The model calling tools until it has an answer."""
+
+import json
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from understudy.errors import UserError
+from understudy.models.contract import Completion, Entry, ModelError, ToolCall, ToolResult, ToolSpec
+from understudy.turns.trace import Failure, Step
+from understudy.turns.turn import Stopped, Turn
+
+CALLS_PER_STEP = 6
+_KEPT_CHARS = 600
+_QUIET = re.compile(r"[\W_]*QUIET[\W_]*", re.IGNORECASE)
+
+
+class Arguments(BaseModel):
+    model_config = ConfigDict(defer_build=True, hide_input_in_errors=True, coerce_numbers_to_str=True)
+
+
+A = TypeVar("A", bound=Arguments)
+
+
+@dataclass(frozen=True)
+class ToolOutput:
+    """What a tool gives the model."""
+
+    text: str
+    hosts: tuple[str, ...] = ()
+    failed: bool = False
+    final: bool = False
+    """The turn's work is done, so the model is not asked again."""
+
+
+@dataclass(frozen=True)
+class Tool(Generic[A]):
+    name: str
+    description: str
+    arguments: type[A]
+    run: Callable[[A], ToolOutput | str]
+
+    @property
+    def spec(self) -> ToolSpec:
+        schema = self.arguments.model_json_schema()
+        fields = {name: _without_title(field) for name, field in schema["properties"].items()}
+        parameters = {"type": "object", "properties": fields, "required": schema.get("required", [])}
+        return ToolSpec(self.name, self.description, parameters)
+
+
+def is_quiet(text: str) -> bool:
+    """The model's way of saying that there is nothing to say: alone on the first or last line, however dressed."""
+    rows = text.strip().splitlines()
+    return not rows or any(_QUIET.fullmatch(row) for row in (rows[0], rows[-1]))
+
+
+def converse(
+    turn: Turn, system: str, opening: Sequence[Entry], tools: Sequence[Tool[Any]], most_steps: int | None = None
+) -> Completion | None:
+    """The model's last word, or None if a tool or `most_steps` ended the work. Raises Stopped at the turn's limits."""
+    entries, specs = list(opening), [tool.spec for tool in tools]
+    by_name = {tool.name: tool for tool in tools}
+    while (completion := turn.complete(system, entries, specs)).calls:
+        entries.append(completion)
+        answers = [
+            _call(turn, by_name.get(call.name), call)
+            if n < CALLS_PER_STEP
+            else ToolOutput("Too many calls.", failed=True)
+            for n, call in enumerate(completion.calls)
+        ]
+        if any(answer.final for answer in answers) or sum(isinstance(it, Completion) for it in entries) == most_steps:
+            return None
+        entries += [ToolResult(call.id, it.text, it.failed) for call, it in zip(completion.calls, answers, strict=True)]
+    return completion
+
+
+def spoken(turn: Turn, completion: Completion) -> str:
+    """A completion as a reply. Raises Stopped if it holds nothing to show."""
+    text = completion.text.strip()
+    if completion.stop == "refused":
+        raise Stopped("model_refused")
+    if not text and completion.stop == "truncated":  # Its thinking used up the whole reply.
+        turn.failures.append(Failure(where="limit", cause="too_many_tokens"))
+        raise Stopped("too_many_tokens")
+    if not text and not turn.spoke:
+        raise turn.model_failed(ModelError("nonsense"))
+    return f"{text}\n\n{turn.owner.say('turns.cut_short')}" if completion.stop == "truncated" else text
+
+
+def _call(turn: Turn, tool: Tool[Any] | None, call: ToolCall) -> ToolOutput:
+    if tool is None:
+        turn.failures.append(Failure(where="model", cause="unknown_tool"))
+        return ToolOutput("There is no such tool.", failed=True)
+    began, answer = turn.stopwatch(), _run(turn, tool, call)
+    given, result = json.dumps(call.arguments, ensure_ascii=False)[:_KEPT_CHARS], answer.text[:_KEPT_CHARS]
+    step = Step(kind="tool", name=tool.name, hosts=answer.hosts, given=given, result=result)
+    turn.steps.append(step.but(seconds=turn.stopwatch(began)))
+    return answer
+
+
+def _run(turn: Turn, tool: Tool[Any], call: ToolCall) -> ToolOutput:
+    try:
+        given = {name: value for name, value in (call.arguments or {}).items() if value is not None}
+        arguments = tool.arguments.model_validate(given if call.arguments is not None else None)
+    except ValidationError as error:
+        turn.failures.append(Failure(where="tool", name=tool.name, cause="bad_arguments"))
+        return ToolOutput(f"Bad arguments. {problems_in(error)}", failed=True)
+    try:
+        answer = tool.run(arguments)
+    except Stopped:
+        raise
+    except UserError as error:
+        turn.failures.append(Failure(where="tool", name=tool.name, cause=error.key, detail=str(error)))
+        return ToolOutput(str(error), failed=True)
+    return answer if isinstance(answer, ToolOutput) else ToolOutput(answer)
+
+
+def problems_in(error: ValidationError) -> str:
+    return "; ".join(f"{'.'.join(map(str, each['loc'])) or 'all'}: {each['msg']}" for each in error.errors()[:5])
+
+
+def _without_title(schema: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in schema.items() if name not in ("title", "default")}

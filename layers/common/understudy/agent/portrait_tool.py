@@ -1,0 +1,35 @@
+"""The tool that has the owner shown their portrait. The model never sees the answer."""
+
+from functools import partial
+from typing import Literal
+
+from pydantic import Field
+
+from understudy.agent.loop import Arguments, Tool
+from understudy.queues.portrait import send_portrait_job
+from understudy.storage.records import short_id
+from understudy.turns.turn import Turn
+
+
+class Show(Arguments):
+    # No draft: only the owner's own command sends a brief to the model.
+    show: Literal["overview", "style", "decisions", "history"] = Field(
+        description="history is decisions with the superseded ones"
+    )
+    words: str = Field("", max_length=200, description="Keywords to search the decisions for; empty for all")
+
+
+def portrait_tool(turn: Turn) -> Tool[Show]:
+    description = (
+        "Send the owner their measured writing style, or the decisions recorded in their own words. "
+        "You will not see it. To draft an answer in their manner, or to forget, they must type /portrait themselves."
+    )
+    return Tool("show_portrait", description, Show, partial(_show, turn))
+
+
+def _show(turn: Turn, call: Show) -> str:
+    send_portrait_job(
+        turn, "request", {"command": call.show, "argument": call.words}, f"/{short_id(call.show, call.words)}"
+    )
+    turn.spoke = True
+    return "The owner is being sent the answer in a message of its own. You cannot see it: do not guess what it says."

@@ -1,0 +1,12 @@
+"""A finished turn's reply as the owner sees it."""
+
+from understudy.messages import Text, italic, lines
+from understudy.telegram.markdown import from_markdown
+from understudy.turns.trace import Trace
+
+
+def formatted_reply(trace: Trace) -> Text:
+    if trace.answered_by == "plugin":
+        return lines([trace.reply, italic(f"⚙ {trace.plugin}")])
+    formatted = from_markdown(trace.reply) if trace.answered_by == "model" else None
+    return formatted if formatted and formatted.text.strip() else trace.reply

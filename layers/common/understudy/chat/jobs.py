@@ -1,0 +1,24 @@
+"""One queued update that chat is working on."""
+
+from dataclasses import dataclass
+
+from understudy.chat.answering import Ask, answer
+from understudy.chat.replies import send_reply
+from understudy.owners.owner import Owner
+from understudy.turns.trace import Trace
+from understudy.turns.turn import Turn
+
+
+@dataclass(frozen=True)
+class ChatJob:
+    owner: Owner
+    turn: Turn
+    retried: bool
+    """An earlier try at this update failed, perhaps after it had stored its Trace."""
+
+    def reply(self, ask: Ask) -> Trace:
+        """Answer the request and send the reply. A retry sends the stored reply and repeats no work."""
+        worked = self.owner.store.get(Trace, self.turn.id) if self.retried else None
+        trace = worked or answer(self.turn, ask)
+        send_reply(self.owner, trace)
+        return trace

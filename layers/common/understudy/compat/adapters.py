@@ -1,0 +1,42 @@
+"""Released names whose replacements take other arguments. Only `compat.table` refers to these."""
+
+from collections.abc import Callable, Sequence
+
+from understudy.clock import Deadline
+from understudy.commands import COMMANDS, TAPS
+from understudy.insight.drafts.rounds import DraftRounds, Proof
+from understudy.insight.finding.case import Case
+from understudy.insight.miner.request import PastRequest
+from understudy.plugins.host import Outcome
+from understudy.portrait_function.cli_calls import answer_call
+from understudy.portrait_function.payloads import Json, decode
+from understudy.wiring import Edges
+
+BOT_COMMANDS = frozenset(COMMANDS)
+DESK_COMMANDS = frozenset(name for name, route in COMMANDS.items() if route.function == "webhook")
+QUEUED_TAPS = frozenset(action for action, route in TAPS.items() if route.function == "chat")
+
+
+class Workshop(DraftRounds):
+    def __init__(
+        self,
+        case: Case,
+        state: dict[str, str] | None = None,
+        accepts: Callable[[PastRequest, Outcome], bool] = DraftRounds.accepts,
+        others: Sequence[PastRequest] | None = None,
+        citable: frozenset[str] = frozenset(),
+        proven: Proof | None = None,
+        drafts: int = 0,
+        _shown: set[str] | None = None,
+        _candidate: Proof | None = None,
+    ) -> None:
+        self.case, others, shown = case, case.requests if others is None else others, _shown or set()
+        super().__init__(case.trials, others, case.repeats, state, accepts, citable, proven, drafts, shown, _candidate)
+
+
+def unpack(parcel: Json) -> Json:
+    return decode(parcel)
+
+
+def serve_call(edges: Edges, parcel: Json, deadline: Deadline) -> Json:
+    return answer_call(edges, parcel, deadline)

@@ -1,0 +1,64 @@
+"""What code demands of a model's draft. Each refusal is worded for the model, which may repair it."""
+
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
+
+from understudy.insight.drafts.trials import Trials, takes
+from understudy.insight.miner.request import PastRequest
+from understudy.plugins.host import Outcome
+from understudy.plugins.manifest import Plugin
+
+_AT_ONCE = 100
+# No chore's plugin may take these, and the model cannot cite them to excuse one that takes everything.
+_NOBODYS = tuple(
+    PastRequest(f"probe-{n}", datetime(2025, 1, 1, tzinfo=UTC), text)
+    for n, text in enumerate(
+        (
+            "hello",
+            "yes",
+            "thanks, that helped",
+            "why do cats purr?",
+            "I read 2 of the 3 chapters and disagree with the author",
+            "привет",
+            "да",
+            "почему небо голубое?",
+            "мне кажется, в 19 веке люди жили спокойнее",
+        )
+    )
+)
+
+
+class Refused(Exception):
+    """The draft failed a check."""
+
+
+def check_types(trials: Trials, plugin: Plugin) -> None:
+    if problems := trials.owner.edges.sandbox.check(plugin):
+        raise Refused(f"The type check failed:\n{problems}")
+
+
+def wrongly_taken(
+    trials: Trials, plugin: Plugin, unrelated: Sequence[PastRequest], excused: Callable[[PastRequest], bool]
+) -> list[tuple[PastRequest, Outcome]]:
+    """Some of the messages that it fails on, or takes with no excuse. Empty only if there are none."""
+
+    def meddles(request: PastRequest, outcome: Outcome) -> bool:
+        if not takes(outcome):
+            return outcome.failure is not None
+        return request in _NOBODYS or not excused(request)
+
+    # A little at a time, since a draft that loops spends seconds on each message.
+    for batch in (_NOBODYS, *(unrelated[n : n + _AT_ONCE] for n in range(0, len(unrelated), _AT_ONCE))):
+        if found := [pair for pair in zip(batch, trials.dry(plugin, batch), strict=True) if meddles(*pair)]:
+            return found[:8]
+    return []
+
+
+def described(outcome: Outcome) -> str:
+    if outcome.failure:
+        return f"FAILED. {outcome.failure.say('en')}"
+    if outcome.untried:
+        return f"took it, and stopped at {', '.join(outcome.untried)}, which a trial may not reach"
+    if outcome.reply is None:
+        return "NOT HANDLED: it passed on this message"
+    return f"answered {outcome.reply[:500]!r}" if outcome.reply else "its triggers matched"

@@ -1,0 +1,95 @@
+"""What the steps of one Insight share, and what they may find."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from understudy.insight.drafts.trials import Trials
+from understudy.insight.evidence import LEAST_DAYS, LEAST_TURNS
+from understudy.insight.finding.failures import Cause
+from understudy.insight.finding.known_chores import KnownChores
+from understudy.insight.miner.request import PastRequest, Repeat
+from understudy.insight.offers.card_fields import remembered, sample_of, untried_hosts
+from understudy.insight.offers.cards import Card, Topic, card_id
+from understudy.insight.offers.history import Near
+from understudy.messages import clip
+from understudy.owners.owner import Owner
+from understudy.plugins.host import Outcome
+from understudy.plugins.manifest import Plugin
+from understudy.turns.trace import Trace
+from understudy.turns.turn import Turn
+
+
+@dataclass(frozen=True)
+class Finding:
+    card: Card
+    plugin: Plugin | None = None
+
+
+@dataclass
+class Case:
+    turn: Turn
+    trials: Trials
+    memory: KnownChores
+    traces: dict[str, Trace]
+    requests: list[PastRequest]
+    """All of the 14 days', oldest first."""
+    open_requests: list[PastRequest]
+    """Those that belong to no closed chore."""
+    repeats: list[Repeat]
+    causes: list[Cause]
+    arrived: dict[str, datetime]
+    """When Insight could first have seen each imported request."""
+    repairs: dict[str, int]
+    """How often each repair has been paid for."""
+    near: list[Near] = field(default_factory=list)
+
+    @property
+    def owner(self) -> Owner:
+        return self.turn.owner
+
+    @property
+    def now(self) -> datetime:
+        return self.turn.at
+
+    def days(self, requests: Sequence[PastRequest]) -> int:
+        return len({self.owner.local(each.at).date() for each in requests})
+
+    def is_repeat(self, requests: Sequence[PastRequest]) -> bool:
+        return len(requests) >= LEAST_TURNS and self.days(requests) >= LEAST_DAYS
+
+    def note(self, why: str, what: str, requests: Sequence[PastRequest] = ()) -> None:
+        self.near.append(Near(why=why, what=clip(what, 80), turns=len(requests), days=self.days(requests)))
+
+    def requests_of(self, repeat: Repeat) -> list[PastRequest]:
+        turns = set(repeat.turns)
+        return [each for each in self.open_requests if each.id in turns]
+
+    def nearly(self) -> tuple[Near, ...]:
+        """What was noted on the way, then the repeats that led to nothing."""
+        repeats = [
+            Near(why="repeat", what=clip(each.example, 80), turns=len(each.turns), days=each.days)
+            for each in self.repeats
+            if len(each.turns) > 1
+        ]
+        return (*self.near, *repeats)
+
+    def card(self, topic: Topic, **fields: Any) -> Card:
+        return Card(id=card_id(self.owner.id, self.now), topic=topic, at=self.now, **fields)
+
+    def chore(self, plugin: Plugin, cited: Sequence[PastRequest], tried: dict[str, Outcome], **fields: Any) -> Finding:
+        ids = {each.id for each in cited}
+        regular = (each.usual_time for each in self.repeats if 2 * len(ids & set(each.turns)) > len(ids))
+        card = self.card(
+            "chore",
+            name=plugin.manifest.name,
+            fingerprint=plugin.fingerprint,
+            evidence=tuple(each.at for each in cited),
+            **remembered(cited),
+            usual_time=next(regular, None),
+            sample=sample_of(cited, tried),
+            untried=untried_hosts(plugin, list(tried.values())),
+            **fields,
+        )
+        return Finding(card, plugin)

@@ -1,0 +1,126 @@
+"""One Insight, from the evidence to the message. The caller has already claimed the day."""
+
+from dataclasses import dataclass
+
+from understudy.insight import evidence
+from understudy.insight.drafts.trials import Trials
+from understudy.insight.finding import failures, pacing
+from understudy.insight.finding.by_model import from_model
+from understudy.insight.finding.case import Case, Finding
+from understudy.insight.finding.known_chores import KnownChores
+from understudy.insight.finding.marketplace import from_marketplace
+from understudy.insight.finding.upkeep import from_disuse, from_failures
+from understudy.insight.miner.repeats import find_repeats
+from understudy.insight.offers.cards import Draft, mark_shown
+from understudy.insight.offers.history import LastRun, verdict_lines
+from understudy.insight.offers.message import offer
+from understudy.logs import log_failure
+from understudy.messages import lines
+from understudy.notices.run import Run
+from understudy.storage.leases import LockLost
+from understudy.turns.trace import traces_since
+from understudy.turns.turn import Stopped, Turn
+
+_MOST_NEAR = 5
+
+
+def insight(run: Run, *, asked: bool) -> None:
+    """`asked`: the owner sent /insight now, and is told the outcome even if there is no offer."""
+    owner = run.owner
+    earlier = owner.store.get(LastRun, "insight") or LastRun()
+    search = _Search(
+        Turn(owner, "insight", run.now), earlier.but(at=run.now, verdict="interrupted", detail="", near=())
+    )
+    run.lock.commit(put=[search.last])
+    finding = search.run()
+    search.turn.finish()
+    if finding:
+        _send(run, finding, search.last)
+        return
+    run.lock.commit(put=[search.last])
+    if asked:
+        run.deliver(lines(verdict_lines(owner, search.last)))
+
+
+def _send(run: Run, finding: Finding, last: LastRun) -> None:
+    card, plugin = finding.card, finding.plugin
+    if plugin:
+        run.lock.commit(put=[Draft.of(plugin)])
+    offered, unsent = last.but(verdict="offered", detail=""), last.but(verdict="unsent")
+    message_id = run.deliver(offer(run.owner, card, plugin), write=[card, offered], replaced=[unsent])
+    mark_shown(run.owner.store, card, message_id)
+
+
+@dataclass
+class _Search:
+    turn: Turn
+    last: LastRun
+    """Kept up to date, so that what was paid for is remembered however the search ends."""
+
+    def run(self) -> Finding | None:
+        try:
+            return self._find(_gather(self.turn, self.last))
+        except Stopped as stop:
+            self._stopped(stop)
+        except LockLost:
+            raise
+        except Exception as error:  # noqa: BLE001  The day is spent either way, and the other Notices must go on.
+            log_failure(error, owner=self.turn.owner.id)
+            self.turn.crashed(error)
+            self.last = self.last.but(verdict="interrupted")
+        return None
+
+    def _find(self, case: Case) -> Finding | None:
+        finding = None
+        try:
+            finding = from_marketplace(case) or from_failures(case) or self._by_model(case)
+        except Stopped as stop:
+            self._stopped(stop)
+        finally:
+            self.last = self.last.but(repairs=case.repairs)
+        finding = finding or from_disuse(case)
+        self.last = self.last.but(near=() if finding else case.nearly()[:_MOST_NEAR])
+        return finding
+
+    def _by_model(self, case: Case) -> Finding | None:
+        if not pacing.worth_a_look(case, self.last):
+            self.last = self.last.but(verdict="nothing_new")
+            return None
+        if case.owner.edges.model is None:
+            self.last = self.last.but(verdict="no_model")
+            return None
+        before = pacing.paid_calls(self.turn)
+        try:
+            finding = from_model(case)
+        except Exception:
+            if pacing.paid_calls(self.turn) > before:
+                self.last = pacing.unfinished(self.last, case.now)
+            raise
+        # After an offer the repeats are not settled: another of them may be tomorrow's.
+        looked = self.last.but(looked=case.now, unfinished=0) if finding else pacing.settled(self.last, case.now)
+        self.last = looked.but(verdict="quiet")
+        return finding
+
+    def _stopped(self, stop: Stopped) -> None:
+        self.last = self.last.but(verdict="stopped", detail=stop.key)
+
+
+def _gather(turn: Turn, last: LastRun) -> Case:
+    owner, now = turn.owner, turn.at
+    traces = traces_since(owner.store, now - evidence.SPAN, "chat")
+    imported, arrived = evidence.imported_requests(owner.store)
+    requests = sorted([*imported, *evidence.requests_in(traces)], key=lambda each: each.at)
+    trials = Trials(owner, turn.deadline, evidence.hosts_in(traces), turn.ask if owner.edges.model else None)
+    memory = KnownChores.recall(trials, traces, now)
+    open_requests = memory.still_open(requests)
+    texts = {each.id: each.text for each in open_requests}
+    repeats = [
+        repeat
+        for repeat in find_repeats(open_requests, owner.settings.zone)
+        if not memory.closes([texts[turn_id] for turn_id in repeat.turns])
+    ]
+    causes = failures.fold([trace for trace in traces if trace.at >= now - failures.SPAN])
+    versions = tuple(each.plugin.fingerprint[:12] for each in memory.installed)
+    repairs = {key: tries for key, tries in last.repairs.items() if key.endswith(versions)}
+    by_id = {trace.id: trace for trace in traces}
+    return Case(turn, trials, memory, by_id, requests, open_requests, repeats, causes, arrived, repairs)

@@ -1,0 +1,100 @@
+"""Which chores are closed: declined, installed or still on offer. A chore is known by its requests, not its name."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Literal
+
+from understudy.errors import UserError
+from understudy.insight.drafts.trials import Trials
+from understudy.insight.evidence import served_by
+from understudy.insight.miner.likeness import same_chore
+from understudy.insight.miner.request import PastRequest
+from understudy.insight.offers.cards import Card, offered_plugin
+from understudy.plugins.installed import Installed
+from understudy.plugins.manifest import Plugin
+from understudy.turns.trace import Trace
+
+RETURNS_AFTER = timedelta(days=30)
+_COMPARED = 24
+
+Standing = Literal["new", "returning", "closed"]
+
+
+def is_closed(card: Card, now: datetime) -> bool:
+    if card.answer == "pending":
+        return card.returned or now - card.at < RETURNS_AFTER
+    return card.answer != "reopened"
+
+
+@dataclass(frozen=True)
+class KnownChores:
+    trials: Trials
+    cards: list[Card]
+    installed: list[Installed]
+    served: dict[str, list[str]]
+    """What each installed plugin has lately answered. One that came from the command line has no other requests."""
+    now: datetime
+
+    @classmethod
+    def recall(cls, trials: Trials, traces: Sequence[Trace], now: datetime) -> "KnownChores":
+        store = trials.owner.store
+        installed = store.all(Installed)
+        typed = [trace for trace in traces if not trace.forwarded and not trace.request.startswith("/")]
+        served = {it.id: [each.request for each in typed if served_by(each) == it.id][-_COMPARED:] for it in installed}
+        return cls(trials, store.all(Card), installed, served, now)
+
+    @property
+    def chores(self) -> list[Card]:
+        return [card for card in self.cards if card.topic in ("chore", "proposal")]
+
+    @property
+    def closed(self) -> list[Card]:
+        return [card for card in self.chores if is_closed(card, self.now)]
+
+    def still_open(self, requests: Sequence[PastRequest]) -> list[PastRequest]:
+        """Without those that a closed Card cited, or that its plugin or an installed one would take."""
+        cited = {turn for card in self.closed for turn in card.turns}
+        remaining = [each for each in requests if not each.served and each.id not in cited]
+        for plugin in self._closed_plugins():
+            taken = {each.id for each in self.trials.taken(plugin, remaining)}
+            remaining = [each for each in remaining if each.id not in taken]
+        return remaining
+
+    def closes(self, texts: Sequence[str]) -> bool:
+        known = [*(card.requests for card in self.closed), *self.served.values()]
+        return any(same_chore(theirs, texts[-_COMPARED:]) for theirs in known)
+
+    def standing(self, plugin: Plugin, texts: Sequence[str], *, ready: bool) -> Standing:
+        """Of the chore that this plugin does for these requests."""
+        cards = [card for card in self.chores if self._is_its_card(card, plugin, texts, ready)]
+        # No two ready plugins do one chore, however alike their requests look.
+        apart = {card.name for card in self.chores if ready and card.ready}
+        if any(is_closed(card, self.now) for card in cards) or any(
+            self._is_same(theirs, plugin, texts) for name, theirs in self.served.items() if name not in apart
+        ):
+            return "closed"
+        return "returning" if any(card.answer == "pending" for card in cards) else "new"
+
+    def knows_cause(self, cause: str) -> bool:
+        return any(card.cause == cause and card.answer != "reopened" for card in self.cards)
+
+    def _is_its_card(self, card: Card, plugin: Plugin, texts: Sequence[str], ready: bool) -> bool:
+        if card.name == plugin.manifest.name:
+            return True
+        return not (ready and card.ready) and self._is_same(card.requests, plugin, texts)
+
+    def _is_same(self, known: Sequence[str], plugin: Plugin, texts: Sequence[str]) -> bool:
+        """The requests read alike, or the plugin would take half of the known ones."""
+        theirs = [PastRequest(str(n), self.now, text) for n, text in enumerate(known)]
+        return bool(theirs) and (
+            same_chore(known, texts[-_COMPARED:]) or 2 * len(self.trials.taken(plugin, theirs)) >= len(theirs)
+        )
+
+    def _closed_plugins(self) -> list[Plugin]:
+        plugins = [each.plugin for each in self.installed]
+        for card in self.closed:
+            with suppress(UserError):
+                plugins.append(offered_plugin(self.trials.owner.store, card))
+        return list({plugin.fingerprint: plugin for plugin in plugins}.values())

@@ -1,0 +1,52 @@
+"""The Insights that are not about a new chore: a failure that keeps coming, and a plugin that nobody uses."""
+
+from understudy.insight.finding.case import Case, Finding
+from understudy.insight.finding.failures import Cause
+from understudy.insight.finding.pacing import TRIES, paid_calls
+from understudy.insight.finding.repair import repair
+from understudy.insight.offers.issue import package_for
+from understudy.plugins.worth import worth_of
+from understudy.turns.trace import KEPT, traces_since
+
+
+def from_failures(case: Case) -> Finding | None:
+    # Repairs go last: they need the model, and the other causes may be that it cannot be reached.
+    for cause in sorted(case.causes, key=lambda each: each.lies_in == "plugin"):
+        if cause.recurs and (finding := _action(case, cause)):
+            return finding
+    return None
+
+
+def _action(case: Case, cause: Cause) -> Finding | None:
+    if cause.lies_in == "plugin":
+        return _repaired(case, cause)
+    if cause.lies_in == "outside" or case.memory.knows_cause(cause.key):
+        return None
+    about = {"cause": cause.key, "evidence": tuple(trace.at for trace in cause.traces)}
+    if cause.setting:
+        return Finding(case.card("setting", name=cause.failure.name, report=cause.setting, **about))
+    report = package_for(case.owner, cause.traces[-1], cause.failure, len(cause.traces))
+    return Finding(case.card("issue", report=report, **about))
+
+
+def _repaired(case: Case, cause: Cause) -> Finding | None:
+    broken = next((each for each in case.memory.installed if each.id == cause.failure.name and each.enabled), None)
+    if broken is None or case.owner.edges.model is None or cause.traces[-1].at < broken.since:
+        return None
+    # A new version may fail in the same words for a new reason.
+    key = f"{cause.key} {broken.plugin.fingerprint[:12]}"
+    if case.memory.knows_cause(key) or case.repairs.get(key, 0) >= TRIES or paid_calls(case.turn):
+        return None
+    try:
+        return repair(case, cause, broken.plugin, key)
+    finally:
+        if paid_calls(case.turn):
+            case.repairs[key] = case.repairs.get(key, 0) + 1
+
+
+def from_disuse(case: Case) -> Finding | None:
+    offered = {card.fingerprint for card in case.memory.cards if card.topic == "removal"}
+    old = [it for it in case.memory.installed if case.now - it.since >= KEPT and it.plugin.fingerprint not in offered]
+    traces = traces_since(case.owner.store, case.now - KEPT, "chat", "routine", "watch") if old else []
+    unused = next((each for each in old if not worth_of(each.id, traces).runs), None)
+    return Finding(case.card("removal", name=unused.id, fingerprint=unused.plugin.fingerprint)) if unused else None

@@ -1,0 +1,1 @@
+"""Offering a plugin to the owner, and acting on their answer."""

@@ -1,0 +1,96 @@
+"""Cards, the memory of each Insight, and the drafts that they offer."""
+
+from datetime import datetime, time
+from typing import Literal
+
+from understudy.errors import UserError
+from understudy.plugins.manifest import Plugin, StoredPlugin
+from understudy.storage.keys import Kind
+from understudy.storage.records import Part, Record, short_id
+from understudy.storage.store import Store
+
+Topic = Literal["chore", "proposal", "repair", "setting", "issue", "removal"]
+Answer = Literal["pending", "accepted", "declined", "reopened"]
+
+
+class Sample(Part):
+    """One real result from a trial."""
+
+    request: str
+    result: str
+    before: str = ""
+    """For a repair: what the installed version did with the same request."""
+
+
+class Card(Record):
+    kind = Kind.CARD
+
+    topic: Topic
+    at: datetime
+    name: str = ""
+    """The plugin's."""
+    fingerprint: str = ""
+    """Of the draft on offer, or for a removal of the installed plugin."""
+    replaces: str = ""
+    """For a repair: the fingerprint of the version that it mends."""
+    ready: bool = False
+    """From the Marketplace."""
+    evidence: tuple[datetime, ...] = ()
+    turns: tuple[str, ...] = ()
+    requests: tuple[str, ...] = ()
+    """Some of the owner's own, by which the chore is known again under another name."""
+    usual_time: time | None = None
+    sample: Sample | None = None
+    untried: tuple[str, ...] = ()
+    cause: str = ""
+    """The failure that it is about."""
+    report: str = ""
+    """For an issue: the whole text for the developer."""
+    returned: bool = False
+    """The chore had been offered before, and gone unanswered."""
+    answer: Answer = "pending"
+    shown: datetime | None = None
+    messages: tuple[int, ...] = ()
+    """The ids of the latest messages that showed it."""
+
+    @property
+    def has_draft(self) -> bool:
+        return self.topic in ("chore", "proposal", "repair")
+
+
+class Draft(Record):
+    """Its id is the plugin's fingerprint."""
+
+    kind = Kind.DRAFT
+
+    plugin: StoredPlugin
+
+    @classmethod
+    def of(cls, plugin: Plugin) -> "Draft":
+        return cls(id=plugin.fingerprint, plugin=plugin)
+
+
+def card_id(owner: int, at: datetime) -> str:
+    """In time order. The owner is hashed in, so one owner's button never names another's Card."""
+    return f"{int(at.timestamp()):010}{short_id(owner, at)[:8]}"
+
+
+def tapped_card(store: Store, argument: str) -> Card:
+    card = store.get(Card, argument.partition(" ")[0])
+    if card is None:
+        raise UserError("chat.stale_button")
+    return card
+
+
+def mark_shown(store: Store, card: Card, message_id: int | None) -> None:
+    """So that a typed reply finds it. The id is None when the send's outcome is unknown."""
+    ids, now = () if message_id is None else (message_id,), store.clock.now()
+    store.change(Card, card.id, lambda it: it.but(shown=now, messages=(*it.messages, *ids)[-3:]) if it else None)
+
+
+def offered_plugin(store: Store, card: Card) -> Plugin:
+    """The bytes that were offered. The fingerprint is worked out again, never trusted."""
+    draft = store.get(Draft, card.fingerprint) if card.has_draft else None
+    if draft is None or (plugin := draft.plugin.as_named_by(card.fingerprint)) is None:
+        raise UserError("insight.draft_changed")
+    return plugin

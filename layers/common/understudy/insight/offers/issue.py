@@ -1,0 +1,63 @@
+"""The package for the developer: allow-listed fields only, and never a word that the owner or the model wrote."""
+
+import platform
+from collections.abc import Iterable, Mapping
+from urllib.parse import quote, urlencode
+
+from understudy import __version__
+from understudy.insight.offers.redact import redact
+from understudy.owners.owner import Owner
+from understudy.storage.secrets import BOT_TOKEN, MODEL_KEY
+from understudy.turns.trace import Failure, Step, Trace
+
+URL_BYTES = 6000
+"""GitHub refuses about 8,000, and its sign-in page wraps the address once more."""
+_BODY_BYTES = URL_BYTES - 800
+# Only code writes these details. A tool's or a plugin's may quote the request.
+_SAFE_DETAIL = ("turn", "model", "send")
+
+
+def package_for(owner: Owner, trace: Trace, failure: Failure | None = None, turns: int = 1) -> str:
+    known = [str(owner.id), *(owner.edges.secrets.get(name) for name in (BOT_TOKEN, MODEL_KEY))]
+    return package(trace, [failure] if failure else trace.failures, turns, owner.edges.environ, known)
+
+
+def package(trace: Trace, failures: Iterable[Failure], turns: int, environ: Mapping[str, str], known: list[str]) -> str:
+    """The first line is the title. Secrets are cut before the text is shortened, or half of one could survive."""
+    failed = [_failure(each) for each in failures]
+    rows = [
+        failed[0].splitlines()[0] if failed else f"A {trace.source} turn went wrong",
+        "",
+        f"Understudy {__version__}, Python {platform.python_version()}",
+        f"Model: {environ.get('UNDERSTUDY_MODEL_PROVIDER') or 'none'} {environ.get('UNDERSTUDY_MODEL', '')}".strip(),
+        f"Turns affected: {turns}. The last was a {trace.source} turn of {trace.seconds:.1f} s.",
+        "",
+        *failed,
+        "",
+        "Steps: " + (", ".join(map(_step, trace.steps)) or "none"),
+    ]
+    text = redact("\n".join(rows), known)[:_BODY_BYTES]
+    while len(quote(text, safe="")) > _BODY_BYTES:
+        text = text[:-40]
+    return text
+
+
+def issue_url(repository: str, report: str) -> str:
+    title, _, body = report.partition("\n")
+    query = urlencode({"title": title[:50], "body": body.strip()}, quote_via=quote)
+    return f"https://github.com/{repository}/issues/new?{query}"
+
+
+def _step(step: Step) -> str:
+    return _tool_name(step.name) if step.kind == "tool" else step.kind
+
+
+def _tool_name(name: str) -> str:
+    """A plugin's name tells what the owner uses it for."""
+    return "plugin" if name.startswith("plugin_") else name
+
+
+def _failure(failure: Failure) -> str:
+    name = _tool_name(failure.name) if failure.where == "tool" else ""
+    line = " ".join(filter(None, (failure.where, name, "failed:", failure.cause)))
+    return f"{line}\n{failure.detail}" if failure.detail and failure.where in _SAFE_DETAIL else line

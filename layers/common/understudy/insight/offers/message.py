@@ -1,0 +1,135 @@
+"""The one message of an Insight. Code writes every count and claim; text from elsewhere is one inert line."""
+
+from collections.abc import Sequence
+
+from understudy import cron
+from understudy.insight.offers.cards import Card, Sample
+from understudy.messages import Button, Message, Text, bold, clip, code, inert, join, lines
+from understudy.owners.owner import Owner
+from understudy.plugins.manifest import Manifest, Plugin
+
+_DATES_SHOWN = 5
+# With these, the longest offer still fits one Telegram message.
+_PARAMS_CHARS, _HOSTS_CHARS = 1000, 200
+
+
+def offer(owner: Owner, card: Card, plugin: Plugin | None) -> Message:
+    rows = _plugin_rows(owner, card, plugin.manifest) if plugin else _plain_rows(owner, card)
+    return Message(lines(rows), buttons(owner, card))
+
+
+def buttons(owner: Owner, card: Card) -> list[list[Button]]:
+    if card.topic == "setting":
+        return []
+    accept, action = {
+        "issue": ("insight.tell_developer", "issue"),
+        "removal": ("plugins.remove", "retire"),
+    }.get(card.topic, ("insight.install", "install"))
+    return [[Button(owner.say(accept), action, card.id), Button(owner.say("insight.no_thanks"), "decline", card.id)]]
+
+
+def label(owner: Owner, card: Card) -> str:
+    return owner.say(f"insight.label_{card.topic}", name=card.name)
+
+
+def _what_it_does(owner: Owner, card: Card, manifest: Manifest) -> Text:
+    description = manifest.description_in(owner.language)
+    if card.ready:
+        return owner.say("insight.ready_plugin", name=manifest.name, description=description)
+    author = "insight.proposed_plugin" if card.topic == "proposal" else "insight.written_plugin"
+    return join(owner.say(author, name=manifest.name), " ", _quoted(owner, description, 400))
+
+
+def _plain_rows(owner: Owner, card: Card) -> list[Text]:
+    if card.topic == "removal":
+        return [owner.say("insight.unused", name=card.name)]
+    count = len(card.evidence)
+    if card.topic == "setting":
+        return [
+            owner.say("insight.setting", count=count, advice=owner.say(f"insight.fix_{card.report}", name=card.name))
+        ]
+    return [
+        owner.say("insight.own_fault", count=count),
+        inert(card.report.partition("\n")[0]),
+        owner.say("insight.tell_how"),
+    ]
+
+
+def _plugin_rows(owner: Owner, card: Card, manifest: Manifest) -> list[Text]:
+    rows = [
+        *_opening(owner, card, manifest),
+        *(_sample(owner, card.sample) if card.sample else _no_sample(owner, manifest)),
+    ]
+    if manifest.params:
+        rows.append(_params(owner, manifest))
+    if manifest.schedule and card.topic != "repair":
+        rows.append(
+            owner.say("insight.schedule", name=manifest.name, schedule=cron.describe(manifest.schedule, owner.language))
+        )
+    rows.append(_needs(owner, manifest))
+    if card.untried:
+        rows.append(join(owner.say("insight.untried"), " ", _hosts(card.untried)))
+    return rows
+
+
+def _opening(owner: Owner, card: Card, manifest: Manifest) -> list[Text]:
+    if card.topic == "repair":
+        return [
+            bold(owner.say("insight.repair", name=card.name, count=len(card.evidence))),
+            owner.say("insight.state_kept"),
+        ]
+    if card.topic == "proposal":
+        return [bold(owner.say("insight.proposal")), _what_it_does(owner, card, manifest)]
+    return [bold(owner.say("insight.heading")), _evidence(owner, card), _what_it_does(owner, card, manifest)]
+
+
+def _evidence(owner: Owner, card: Card) -> str:
+    days = list(dict.fromkeys(owner.day(at) for at in sorted(card.evidence)))
+    listed = ", ".join(days if len(days) <= _DATES_SHOWN else [days[0], "…", *days[2 - _DATES_SHOWN :]])
+    asked = owner.say("insight.asked", count=len(card.evidence), days=len(days), dates=listed)
+    return f"{asked} {owner.say('insight.usually', time=f'{card.usual_time:%H:%M}')}" if card.usual_time else asked
+
+
+def _sample(owner: Owner, sample: Sample) -> list[Text]:
+    rows: list[Text] = [join(owner.say("insight.tried"), " ", _quoted(owner, sample.request, 160))]
+    if sample.before:
+        rows.append(join(owner.say("insight.before"), " ", _quoted(owner, sample.before, 160)))
+    label = owner.say("insight.after" if sample.before else "insight.answered")
+    return [*rows, join(label, " ", _quoted(owner, " · ".join(filter(None, sample.result.splitlines())), 280))]
+
+
+def _no_sample(owner: Owner, manifest: Manifest) -> list[Text]:
+    return [owner.say("insight.skill_untried" if manifest.kind == "skill" else "insight.no_result")]
+
+
+def _needs(owner: Owner, manifest: Manifest) -> Text:
+    needs: list[Text] = [_hosts(manifest.hosts)] if manifest.hosts else []
+    needs += [owner.say("insight.needs_model")] if manifest.uses_model or manifest.kind == "skill" else []
+    needs += [owner.say("insight.needs_secret", name=secret.name) for secret in manifest.secrets]
+    if not needs:
+        return owner.say("insight.needs_nothing")
+    return _listed(owner.say("insight.needs"), needs)
+
+
+def _params(owner: Owner, manifest: Manifest) -> Text:
+    """The model may have written these too, so they are quoted. The source view has a long one in full."""
+    params = manifest.params
+    limit = _PARAMS_CHARS if sum(map(len, params.values())) <= _PARAMS_CHARS else _PARAMS_CHARS // len(params)
+    named = [join(f"{name} ", _quoted(owner, value, limit)) for name, value in params.items()]
+    return _listed(owner.say("insight.params"), named)
+
+
+def _hosts(hosts: Sequence[str]) -> Text:
+    """The sheet lists them all before anything is installed."""
+    return code(clip(", ".join(hosts), _HOSTS_CHARS))
+
+
+def _listed(heading: str, items: Sequence[Text]) -> Text:
+    return join(heading, " ", *[piece for item in items for piece in ("; ", item)][1:])
+
+
+def _quoted(owner: Owner, text: str, limit: int) -> Text:
+    """Quotation marks inside become plain ones, so that the text cannot close its own quotation."""
+    opening, closing = list(owner.say("insight.quotes"))
+    visible = "".join(char for char in clip(text, limit) if char.isprintable())
+    return join(opening, inert(visible.translate(dict.fromkeys(map(ord, '“”„‟«»"'), "'"))), closing)

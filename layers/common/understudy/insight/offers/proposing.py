@@ -1,0 +1,123 @@
+"""A plugin that a person wrote, offered as an Insight would offer it. Only the owner's taps install it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from understudy.errors import UserError
+from understudy.insight import evidence
+from understudy.insight.drafts.trials import Trials, takes
+from understudy.insight.miner.request import PastRequest
+from understudy.insight.offers.card_fields import remembered, sample_of, untried_hosts
+from understudy.insight.offers.cards import Card, Draft, card_id, mark_shown
+from understudy.insight.offers.message import offer
+from understudy.messages import clip
+from understudy.owners.owner import Owner
+from understudy.plugins.authoring import rehearse
+from understudy.plugins.host import Host, MemoryState, Outcome
+from understudy.plugins.installed import Installed
+from understudy.plugins.manifest import Plugin
+from understudy.plugins.marketplace import tailored
+from understudy.telegram.errors import Blocked, NotSent
+from understudy.texts import Language
+from understudy.turns.trace import traces_since
+
+_TRIED_ONLINE = 5
+
+
+@dataclass(frozen=True)
+class Proposed:
+    card: Card
+    examples: int
+    """Those that ran to the end. The rest needed the model, a secret or a host that a trial may not reach."""
+    requests: int
+    taken: int
+    failed: int
+    """Of those taken and then tried online."""
+
+
+def propose(owner: Owner, written: Plugin, language: Language) -> Proposed:
+    """It spends no tokens and sends no secret: a run that would is left untried. `language` is the author's."""
+    sandbox = owner.edges.sandbox
+    if problems := sandbox.check(written):
+        raise UserError("operating.type_check", problem=problems.partition("\n")[0])
+    traces = traces_since(owner.store, owner.now() - evidence.SPAN, "chat")
+    imported, _ = evidence.imported_requests(owner.store)
+    requests = sorted([*imported, *evidence.requests_in(traces)], key=lambda each: each.at)
+    trials = Trials(owner, owner.deadline, evidence.hosts_in(traces))
+    examples = _run_examples(trials, written, language)
+    plugin = tailored(sandbox, written, [each.text for each in requests])
+    taken = _taken(trials, plugin, requests, language)
+    latest = taken[-_TRIED_ONLINE:]
+    tried = dict(zip((each.id for each in latest), trials.run(plugin, latest), strict=True))
+    card = _card(owner, plugin, taken, tried, examples)
+    _send(owner, plugin, card)
+    finished, failed = sum(map(_finished, examples)), sum(not takes(outcome) for outcome in tried.values())
+    return Proposed(card, finished, len(requests), len(taken), failed)
+
+
+def _run_examples(trials: Trials, written: Plugin, language: Language) -> list[Outcome]:
+    owner, keyed = trials.owner, {secret.host for secret in written.manifest.secrets}
+
+    def scratch() -> Host:
+        return Host(
+            now=owner.local(),
+            deadline=trials.deadline,
+            state=MemoryState(),
+            fetcher=owner.edges.fetcher,
+            notify=lambda key, text: None,
+            ask=None,
+            secret=lambda name: None,
+            reachable=(trials.reachable - keyed).__contains__,
+        )
+
+    plugin = tailored(owner.edges.sandbox, written, [example.text for example in written.manifest.examples])
+    runs = list(rehearse(owner.edges.sandbox, plugin, scratch, language))
+    for example, run in zip(plugin.manifest.examples, runs, strict=True):
+        if run.problem and (example.passes or _finished(run.outcome)):
+            raise UserError("operating.example_failed", text=clip(example.text, 80), problem=clip(run.problem, 300))
+    return [run.outcome for run in runs]
+
+
+def _finished(outcome: Outcome) -> bool:
+    return outcome.reply is not None or not takes(outcome)
+
+
+def _taken(trials: Trials, plugin: Plugin, requests: Sequence[PastRequest], language: Language) -> list[PastRequest]:
+    """Installed, it will be shown every message, so it must not break on one that the owner really sent."""
+    outcomes = list(zip(requests, trials.dry(plugin, requests), strict=True))
+    for request, outcome in outcomes:
+        if outcome.failure and not takes(outcome):
+            problem = clip(outcome.failure.say(language), 300)
+            raise UserError("operating.trial_failed", text=clip(request.text, 80), problem=problem)
+    return [request for request, outcome in outcomes if takes(outcome)]
+
+
+def _card(
+    owner: Owner, plugin: Plugin, taken: Sequence[PastRequest], tried: dict[str, Outcome], examples: Sequence[Outcome]
+) -> Card:
+    now = owner.now()
+    return Card(
+        id=card_id(owner.id, now),
+        topic="proposal",
+        at=now,
+        name=plugin.manifest.name,
+        fingerprint=plugin.fingerprint,
+        **remembered(taken),
+        sample=sample_of(taken, tried),
+        untried=untried_hosts(plugin, [*examples, *tried.values()]),
+    )
+
+
+def _send(owner: Owner, plugin: Plugin, card: Card) -> None:
+    present = owner.store.get(Installed, card.name)
+    if present and present.plugin.fingerprint == card.fingerprint:
+        raise UserError("operating.already_installed", name=card.name)
+    # Stored first, so that the buttons work the moment they show.
+    owner.store.commit(put=[Draft.of(plugin), card])
+    try:
+        message_id = owner.send(offer(owner, card, plugin))
+    except (NotSent, Blocked):
+        # A Card that nobody saw would close its chore to Insight.
+        owner.store.delete(Card, card.id)
+        raise
+    mark_shown(owner.store, card, message_id)

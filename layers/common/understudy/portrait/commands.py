@@ -1,0 +1,137 @@
+"""The portrait's commands as requests and answers, both plain data, so that either may cross a queue or a network."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, dataclass
+from datetime import UTC, tzinfo
+from typing import Any, Literal, Protocol
+
+from understudy.clock import Deadline
+from understudy.exchange import Exchange
+from understudy.messages import Rich, Text, join, lines
+from understudy.models.contract import Model
+from understudy.portrait import shapes, views
+from understudy.portrait.core import Forgetting, Ingested, Portrait
+from understudy.portrait.draft import drafted
+from understudy.portrait.layers import outside
+from understudy.texts import Language, say
+
+Command = Literal[
+    "overview", "style", "decisions", "history", "draft", "outside",
+    "preview_session", "preview_decision", "preview_all", "forget",
+]  # fmt: skip
+
+
+@dataclass(frozen=True)
+class PortraitRequest:
+    command: Command
+    argument: str = ""
+    """The search words, the question, the prefix to preview, or the token of a preview to forget."""
+    page: int | None = None
+    """From 1, for a list of decisions. None asks for all of it."""
+
+
+@dataclass(frozen=True)
+class PortraitAnswer:
+    parts: tuple[Rich, ...]
+    """One under another. A long list comes in many parts, so that it can be printed as it goes."""
+    data: Any
+    """What `--json` prints."""
+    confirm: str | None = None
+    """After a preview: the argument of the "forget" request that carries it out."""
+    page: int = 1
+    pages: int = 1
+
+    @property
+    def body(self) -> Rich:
+        return lines(self.parts)
+
+
+class PortraitClient(Protocol):
+    """All that the command line asks of a portrait, whether it is in a folder or in a deployed stack."""
+
+    def ask(self, request: PortraitRequest) -> PortraitAnswer: ...
+
+    def switch(self, enabled: bool) -> PortraitAnswer: ...
+
+    def ingest(self, exchanges: Iterable[Exchange], *, dedupe: bool, dry_run: bool) -> Ingested: ...
+
+
+PAGE = 8
+
+
+@dataclass(frozen=True)
+class PortraitCommands:
+    """Answers one owner's requests."""
+
+    portrait: Portrait
+    enabled: bool
+    language: Language
+    deadline: Deadline
+    zone: tzinfo = UTC
+    model: Callable[[], Model | None] = lambda: None
+    """Called only for a draft: no other command can reach a model."""
+
+    def ask(self, request: PortraitRequest) -> PortraitAnswer:
+        answers: dict[Command, Callable[[str], PortraitAnswer]] = {
+            "overview": lambda _: self._overview(),
+            "style": lambda _: self._style(),
+            "decisions": lambda words: self._decisions(words, request.page, superseded=False),
+            "history": lambda words: self._decisions(words, request.page, superseded=True),
+            "draft": self._draft,
+            "outside": self._outside,
+            "preview_session": lambda prefix: self._preview(self.portrait.preview_session(prefix)),
+            "preview_decision": lambda prefix: self._preview(self.portrait.preview_decision(prefix)),
+            "preview_all": lambda _: self._preview(self.portrait.preview_all()),
+            "forget": self._forget,
+        }
+        return answers[request.command](request.argument)
+
+    def _overview(self) -> PortraitAnswer:
+        known = (self.enabled, self.portrait.style(), self.portrait.decisions(superseded=True), self.language)
+        return _answer(views.overview(*known, self.zone), shapes.overview(*known))
+
+    def _style(self) -> PortraitAnswer:
+        measured = self.portrait.style()
+        return _answer(views.style(measured, self.language), shapes.style(measured))
+
+    def _decisions(self, words: str, page: int | None, *, superseded: bool) -> PortraitAnswer:
+        found = self.portrait.decisions(words, superseded=superseded)
+        pages, notes = 1, list[str]()
+        if page is not None and found:
+            pages = -(-len(found) // PAGE)
+            page = min(max(page, 1), pages)  # A button may outlive the page that it names.
+            # A terminal ends on the newest record; a first page begins with it.
+            found = (found if words.strip() else found[::-1])[(page - 1) * PAGE : page * PAGE]
+            notes += [say(self.language, "portrait.page", page=page, pages=pages)] * (pages > 1)
+        if not found:
+            notes += self._why_none(words)
+        parts = (*views.decisions(found, self.language, self.zone), *map(Rich, notes))
+        return PortraitAnswer(parts, shapes.decisions(found), page=page if page and found else 1, pages=pages)
+
+    def _why_none(self, words: str) -> list[str]:
+        if self.portrait.decisions(words, superseded=True):
+            return [say(self.language, "portrait.only_superseded")]
+        empty = not self.portrait.decisions() and not self.portrait.style().messages
+        none = say(self.language, "portrait.not_found" if words.strip() else "portrait.no_journal")
+        return [say(self.language, "portrait.empty"), none] if empty else [none]
+
+    def _draft(self, question: str) -> PortraitAnswer:
+        made = drafted(self.portrait.brief(question), self.model(), self.deadline)
+        return _answer(views.draft(made, self.language, self.zone), shapes.draft(made, self.language))
+
+    def _outside(self, question: str) -> PortraitAnswer:
+        cited = outside(self.portrait.brief(question).decisions)
+        if not cited:
+            return _answer(say(self.language, "portrait.nothing_outside"), [])
+        return PortraitAnswer(tuple(views.decisions(cited, self.language, self.zone)), shapes.decisions(cited))
+
+    def _preview(self, preview: Forgetting) -> PortraitAnswer:
+        return PortraitAnswer((Rich(views.forgetting(preview, self.language)),), asdict(preview), confirm=preview.token)
+
+    def _forget(self, token: str) -> PortraitAnswer:
+        self.portrait.forget(token)
+        return _answer(say(self.language, "portrait.forgotten"), {"forgotten": True})
+
+
+def _answer(body: Text, data: object) -> PortraitAnswer:
+    return PortraitAnswer((join(body),), data)

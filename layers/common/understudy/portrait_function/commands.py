@@ -1,0 +1,96 @@
+"""/portrait in the bot: answers, their pages, and forgetting."""
+
+from contextlib import suppress
+
+from understudy.errors import UserError
+from understudy.messages import Button, Message, lines
+from understudy.owners.owner import Owner
+from understudy.owners.proposals import Proposal
+from understudy.owners.taps import redraw, settle
+from understudy.portrait.commands import PortraitAnswer, PortraitRequest
+from understudy.portrait_function import buttons
+from understudy.portrait_function.owner_portrait import ALL, OwnerPortrait
+from understudy.portrait_function.parsing import read_request
+from understudy.queues.portrait import PortraitJob
+from understudy.storage.keys import Kind
+from understudy.storage.leases import claim
+from understudy.telegram.updates import Tap
+
+_WRITTEN_HERE = (Kind.USAGE, Kind.PROPOSAL, Kind.PROBLEM, Kind.BLOCKED, Kind.DUE)
+
+
+def on_command(owner: Owner, work: PortraitJob) -> None:
+    _answer(owner, work, read_request(work.content["text"]))
+
+
+def on_request(owner: Owner, work: PortraitJob) -> None:
+    """From the chat model's tool, which may only read."""
+    if work.content["command"] not in ("overview", "style", "decisions", "history"):
+        raise UserError("portraitist.usage")
+    _answer(owner, work, PortraitRequest(work.content["command"], work.content["argument"], page=1))
+
+
+def _answer(owner: Owner, work: PortraitJob, request: PortraitRequest) -> None:
+    answer = OwnerPortrait(owner).ask(request)
+    if answer.confirm:
+        row = buttons.confirming(owner, work.id, "forget", owner.say("portraitist.forget"), token=answer.confirm)
+        owner.send(Message(lines([answer.body, owner.say("portraitist.forget_warning")]), row))
+    elif request.command == "overview":
+        owner.send(lines([answer.body, "", owner.say("portraitist.usage")]))
+    else:
+        owner.send(_page(owner, answer, _search(owner, work, request)) if answer.pages > 1 else answer.body)
+
+
+def _search(owner: Owner, work: PortraitJob, request: PortraitRequest) -> str:
+    """What a page's button needs. The words ride in it where they fit, and then are not stored at all."""
+    search = f"{request.command}:{request.argument}"
+    with suppress(ValueError):
+        _turner("", 9999, search)
+        return search
+    return "held:" + buttons.hold(owner, work.id, "search", search=search)
+
+
+def _turner(label: str, page: int, search: str) -> Button:
+    return Button(label, "portrait", f"page:{page}:{search}")
+
+
+def _page(owner: Owner, answer: PortraitAnswer, search: str) -> Message:
+    turns = {owner.say("portraitist.back"): answer.page - 1, owner.say("portraitist.next"): answer.page + 1}
+    row = [_turner(label, page, search) for label, page in turns.items() if 1 <= page <= answer.pages]
+    return Message(answer.body, [row])
+
+
+def on_page(owner: Owner, _: PortraitJob, tap: Tap, argument: str) -> None:
+    page, _colon, search = argument.partition(":")
+    is_held = search.startswith("held:")
+    meant = buttons.held(owner, "search", search.removeprefix("held:"))["search"] if is_held else search
+    command, _colon, words = meant.partition(":")
+    if not page.isdecimal():
+        raise UserError("chat.stale_button")
+    answer = OwnerPortrait(owner).ask(
+        PortraitRequest("history" if command == "history" else "decisions", words, int(page))
+    )
+    redraw(owner, tap, _page(owner, answer, search))
+
+
+def on_forget(owner: Owner, work: PortraitJob, tap: Tap, proposal_id: str) -> None:
+    proposal = owner.store.get(Proposal, proposal_id)
+    # Claimed apart from the answer: a letter that comes again because the answer failed must not erase again.
+    with claim(owner.store, f"{work.id}/erased", owner.deadline.remaining) as mine:
+        if mine:
+            OwnerPortrait(owner).forget(buttons.held(owner, "forget", proposal_id)["token"], work.at)
+    if proposal:
+        buttons.close_after_forgetting(owner, proposal.terms["token"])
+    settle(owner, tap, owner.say("portraitist.forgotten"))
+
+
+def on_wipe(owner: Owner, work: PortraitJob) -> None:
+    """Chat has erased the table. What is left is the portrait, and whatever this function wrote meanwhile."""
+    with claim(owner.store, f"{work.id}/erased", owner.deadline.remaining) as mine:
+        if mine:
+            OwnerPortrait(owner).portrait.forget(ALL)
+            # An owner who is already back has new items of the kinds that other functions write too.
+            for kind in (Kind.EVIDENCE, *(_WRITTEN_HERE if owner.is_new else ())):
+                owner.store.erase(kind)
+            owner.edges.erase_remains(owner.id, dead_letters=True)
+    owner.send(owner.say("chat.wiped"))

@@ -1,0 +1,145 @@
+"""An export sent to the bot. Nothing of it is kept between the counts and the tap: Telegram is asked for it again."""
+
+import re
+import tempfile
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from understudy.archives.limits import MB
+from understudy.archives.recent import DAYS
+from understudy.errors import UserError
+from understudy.exchange import Exchange
+from understudy.messages import Message, Text, lines
+from understudy.owners.owner import Owner
+from understudy.owners.proposals import Proposal
+from understudy.owners.taps import settle
+from understudy.portrait import views
+from understudy.portrait.core import Ingested
+from understudy.portrait_function import buttons
+from understudy.portrait_function.evidence import Latest, add_evidence, outcome
+from understudy.portrait_function.owner_portrait import OwnerPortrait
+from understudy.queues.portrait import PortraitJob
+from understudy.telegram.api import DOWNLOAD_BYTES
+from understudy.telegram.errors import NotSent
+from understudy.telegram.updates import Tap
+
+UNPACKED_BYTES = 400 * MB
+"""What the function's disk and time are sized for. Past it, the command line takes over."""
+_SECONDS_TO_FINISH = 90
+"""Kept back from reading, for counting, writing and answering."""
+_NAME_CHARS = 60  # At four bytes each, within what a file system takes.
+
+Use = Callable[[Iterable[Exchange]], Ingested]
+
+
+@dataclass(frozen=True)
+class Read:
+    counts: Ingested
+    requests: list[Exchange]
+    summary: list[str]
+    messages: int
+
+
+def on_document(owner: Owner, work: PortraitJob) -> None:
+    if work.content["size"] > DOWNLOAD_BYTES:
+        raise _for_the_terminal(owner, "portraitist.over_20_mb")
+    file = {"file_id": work.content["file_id"], "name": _file_name(work.content["name"])}
+    read = _ingest(owner, file, dry_run=True)
+    counts: list[Text] = [views.ingested(read.counts, owner.language, dry_run=True), *read.summary]
+    if not read.messages:
+        owner.send(lines([owner.say("archives.no_messages"), *read.summary]))
+        return
+    counts += [] if read.requests else [owner.say("portraitist.no_times")]
+    add = owner.say("portraitist.ingest")
+    rows = buttons.confirming(owner, work.id, "ingest", add, **file) if read.counts.messages else []
+    owner.send(Message(lines(counts), rows))
+    if read.requests:
+        rows = buttons.confirming(owner, work.id, "evidence", owner.say("portraitist.evidence"), **file)
+        owner.send(Message(owner.say("portraitist.evidence_offer", count=len(read.requests), days=DAYS), rows))
+
+
+def on_ingest(owner: Owner, _: PortraitJob, tap: Tap, proposal_id: str) -> None:
+    read = _ingest(owner, buttons.held(owner, "ingest", proposal_id), dry_run=False)
+    settle(owner, tap, views.ingested(read.counts, owner.language))
+    owner.store.delete(Proposal, proposal_id)
+
+
+def on_evidence(owner: Owner, _: PortraitJob, tap: Tap, proposal_id: str) -> None:
+    read = _read(owner, buttons.held(owner, "evidence", proposal_id), _pass_over)
+    settle(owner, tap, outcome(owner, add_evidence(owner, read.requests)))
+    owner.store.delete(Proposal, proposal_id)
+
+
+def _pass_over(exchanges: Iterable[Exchange]) -> Ingested:
+    return Ingested(sum(1 for _ in exchanges))
+
+
+def _ingest(owner: Owner, file: dict[str, str], *, dry_run: bool) -> Read:
+    stored = OwnerPortrait(owner)
+    with stored.alerting_on_damage():
+        return _read(owner, file, partial(stored.portrait.ingest, dry_run=dry_run))
+
+
+def _read(owner: Owner, file: dict[str, str], use: Use) -> Read:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, file["name"])
+        _download(owner, file["file_id"], path)
+        try:
+            return _read_as_owner(owner, path, use)
+        except UserError as error:
+            error.values = {name: _without(path.parent, value) for name, value in error.values.items()}
+            raise
+
+
+def _download(owner: Owner, file_id: str, path: Path) -> None:
+    try:
+        owner.edges.telegram.download(file_id, path, deadline=owner.deadline.within(60))
+    except NotSent as error:
+        if error.status in (400, 404, 413):
+            raise _for_the_terminal(owner, "portraitist.not_downloaded") from None
+        raise
+
+
+def _read_as_owner(owner: Owner, path: Path, use: Use) -> Read:
+    # Imported here, as the readers are, so that observing a turn does not wait for them on a cold start.
+    from understudy.archives.owner import UnknownOwner
+
+    try:
+        return _read_as(owner, path, use, None)
+    except UnknownOwner:
+        pass
+    try:
+        return _read_as(owner, path, use, str(owner.id))
+    except UnknownOwner:
+        raise _for_the_terminal(owner, "portraitist.not_a_sender") from None
+
+
+def _read_as(owner: Owner, path: Path, use: Use, me: str | None) -> Read:
+    from understudy.archives.reading import Reading
+
+    def within_limits(_: int, total: int) -> None:
+        # A reading counts each byte twice.
+        if total > 2 * UNPACKED_BYTES or owner.deadline.remaining < _SECONDS_TO_FINISH:
+            raise _for_the_terminal(owner, "portraitist.too_much")
+
+    archive, latest = Reading([path], me, within_limits), Latest()
+    counts = use(latest.passing(archive))
+    summary = [str(_without(path.parent, line)) for line in archive.summary(owner.language)]
+    return Read(counts, latest.requests(), summary, archive.count)
+
+
+def _file_name(given: str) -> str:
+    """The name is kept because a file with no session ids gives its name to the session."""
+    name = re.sub(r"[/\\\x00-\x1f]", "_", given)
+    name = name if len(name.encode()) <= 4 * _NAME_CHARS else name[-_NAME_CHARS:]
+    return name if name.strip(". ") else "export"
+
+
+def _without(folder: Path, value: object) -> object:
+    return value.replace(f"{folder}/", "") if isinstance(value, str) else value
+
+
+def _for_the_terminal(owner: Owner, key: str) -> UserError:
+    return UserError(key, command=f"understudy portrait ingest FILE {owner.edges.cli_options(owner.id)}")

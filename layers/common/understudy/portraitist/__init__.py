@@ -1,1 +1,0 @@
-"""The portrait function: the portrait's core joined to the bucket, the table, the queue and Telegram."""

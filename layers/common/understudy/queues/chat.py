@@ -1,0 +1,21 @@
+"""An update on its way from the webhook to chat. On the webhook's cold path, so the standard library only."""
+
+from dataclasses import asdict, fields
+from datetime import datetime
+from typing import Any
+
+from understudy.storage.queues import QueueMessage
+from understudy.telegram.updates import Document, Incoming, Tap
+
+
+def to_message(update: Incoming | Tap, received: datetime) -> QueueMessage:
+    body = asdict(update) | {"received": received.isoformat()}
+    return QueueMessage(body, group=str(update.owner), id=f"{update.owner}/{update.update_id}")
+
+
+def from_message(body: dict[str, Any]) -> tuple[Incoming | Tap, datetime]:
+    shape = Tap if "tap_id" in body else Incoming
+    known = {field.name: body[field.name] for field in fields(shape) if field.name in body}
+    if known.get("document"):
+        known["document"] = Document(**known["document"])
+    return shape(**known), datetime.fromisoformat(body["received"])

@@ -1,0 +1,45 @@
+"""A message to the portrait function."""
+
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, Literal
+
+from understudy.storage.queues import QueueMessage
+from understudy.texts import Language
+
+if TYPE_CHECKING:
+    from understudy.turns.turn import Turn
+
+
+JobKind = Literal["turn", "command", "request", "tap", "document", "wipe"]
+
+
+@dataclass(frozen=True)
+class PortraitJob:
+    """One piece of work for the portrait function."""
+
+    id: str
+    owner: int
+    at: datetime
+    """When the webhook received it, which is what a forget's mark is compared with."""
+    language: Language
+    """For when a wipe has taken the settings."""
+    about: JobKind
+    content: dict[str, Any] = field(default_factory=dict)
+
+    def to_message(self) -> QueueMessage:
+        return QueueMessage(
+            asdict(self) | {"at": self.at.isoformat()}, group=str(self.owner), id=f"{self.owner}/{self.id}"
+        )
+
+    @classmethod
+    def from_message(cls, body: dict[str, Any]) -> "PortraitJob":
+        at = datetime.fromisoformat(body["at"])
+        return cls(body["id"], body["owner"], at, body["language"], body["about"], body["content"])
+
+
+def send_portrait_job(turn: "Turn", about: JobKind, content: dict[str, Any], part: str = "") -> None:
+    """`part` tells apart the messages of one turn."""
+    owner = turn.owner
+    work = PortraitJob(f"{turn.suffix}/{about}{part}", owner.id, turn.at, owner.language, about, content)
+    owner.edges.queue("portrait").send(work.to_message())

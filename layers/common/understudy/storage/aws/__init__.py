@@ -1,0 +1,1 @@
+"""The storage ports on AWS: DynamoDB, SQS, SSM and S3."""

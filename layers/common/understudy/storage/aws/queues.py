@@ -1,0 +1,28 @@
+"""A queue on SQS."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from understudy.storage.queues import RETRY_SECONDS, QueueMessage
+
+
+@dataclass(frozen=True)
+class SqsQueue:
+    client: Any
+    url: str
+
+    def send(self, letter: QueueMessage) -> None:
+        self.client.send_message(QueueUrl=self.url, **letter.as_request())
+
+    def send_all(self, letters: Iterable[QueueMessage]) -> int:
+        remaining, sent = iter(letters), 0
+        while batch := list(islice(remaining, 10)):
+            entries = [{"Id": str(n), **letter.as_request()} for n, letter in enumerate(batch)]
+            sent += len(self.client.send_message_batch(QueueUrl=self.url, Entries=entries).get("Successful", []))
+        return sent
+
+    def retry_soon(self, receipt: str) -> None:
+        """Without this, a failed letter holds up its group for the whole visibility timeout."""
+        self.client.change_message_visibility(QueueUrl=self.url, ReceiptHandle=receipt, VisibilityTimeout=RETRY_SECONDS)

@@ -1,0 +1,1 @@
+"""What template.yaml says: the resources, the functions and their roles."""
