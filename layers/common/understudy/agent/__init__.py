@@ -1,1 +1,1 @@
-"""The model at work: the tool-calling loop, the tools and the system prompt. Chat and the tick both use it."""
+"""The tool-calling loop, the model's tools and the system prompt, shared by chat and the tick."""

@@ -1,4 +1,4 @@
-"""The tools that change what the bot will do later. What they did is told to the owner by code, not by the model."""
+"""The tools that change what the bot will do later. Code, not the model, tells the owner what they did."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -36,9 +36,11 @@ class Change(Arguments):
 
 @dataclass
 class ActionTools:
+    """The tools that set a reminder, propose a Routine and change a setting, for one turn."""
+
     turn: Turn
     wary: bool
-    """Foreign text entered earlier in the session, and may have shaped the replies that the model now reads."""
+    """Whether fetched or forwarded text entered the session earlier. It may have shaped the replies now being read."""
 
     def tools(self) -> list[Tool[Any]]:
         return [
@@ -49,6 +51,7 @@ class ActionTools:
 
     @property
     def _needs_tap(self) -> bool:
+        """Whether the owner must confirm each change, because someone else's text may be steering the model."""
         return self.wary or self.turn.foreign
 
     def _remind(self, call: Remind) -> str:

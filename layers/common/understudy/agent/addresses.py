@@ -1,4 +1,7 @@
-"""Which addresses the model may fetch. A URL can carry data out, so foreign text must not get to compose one."""
+"""The addresses that the model may fetch once it has read foreign (fetched or forwarded) text.
+
+A URL can carry data out, so such text must not be able to make the model compose one.
+"""
 
 import re
 from dataclasses import dataclass, field
@@ -8,17 +11,18 @@ _ADDRESS = re.compile(r"https?://[^\s<>\"'`«»]+|(?<![\w@./-])(?:[\w-]{1,63}\.)
 
 @dataclass
 class Addresses:
-    """The addresses that stand verbatim in what the turn has read."""
+    """The addresses that appear verbatim in what the turn has read."""
 
     _seen: set[str] = field(default_factory=set)
 
     def read(self, text: str) -> None:
+        """Remember every address in the text."""
         for found in _ADDRESS.findall(text):
             # A sentence's punctuation, or a bracket around the address, may or may not be part of it.
             self._seen |= {_plain(found), _plain(found.rstrip(".,;:!?")), _plain(found.rstrip(".,;:!?)]}"))}
 
     def hold(self, url: str) -> bool:
-        """The whole address counts: a piece of one would let the cut carry data."""
+        """Whether this whole address has been read. A part does not count: where it was cut could carry data."""
         return _plain(url) in self._seen
 
 

@@ -1,4 +1,4 @@
-"""The model calling tools until it has an answer."""
+"""The loop in which the model calls tools until it has an answer."""
 
 import json
 import re
@@ -19,6 +19,8 @@ _QUIET = re.compile(r"[\W_]*QUIET[\W_]*", re.IGNORECASE)
 
 
 class Arguments(BaseModel):
+    """The base class of a tool's arguments. Its fields become the schema that the model sees."""
+
     model_config = ConfigDict(defer_build=True, hide_input_in_errors=True, coerce_numbers_to_str=True)
 
 
@@ -33,11 +35,13 @@ class ToolOutput:
     hosts: tuple[str, ...] = ()
     failed: bool = False
     final: bool = False
-    """The turn's work is done, so the model is not asked again."""
+    """Whether the work is done, so that the model is not asked again."""
 
 
 @dataclass(frozen=True)
 class Tool(Generic[A]):
+    """A function that the model may call, with the name, description and arguments that it is shown."""
+
     name: str
     description: str
     arguments: type[A]
@@ -52,7 +56,7 @@ class Tool(Generic[A]):
 
 
 def is_quiet(text: str) -> bool:
-    """The model's way of saying that there is nothing to say: alone on the first or last line, however dressed."""
+    """Whether the model had nothing to say: no text, or QUIET alone on the first or last line, in any markup."""
     rows = text.strip().splitlines()
     return not rows or any(_QUIET.fullmatch(row) for row in (rows[0], rows[-1]))
 
@@ -60,7 +64,10 @@ def is_quiet(text: str) -> bool:
 def converse(
     turn: Turn, system: str, opening: Sequence[Entry], tools: Sequence[Tool[Any]], most_steps: int | None = None
 ) -> Completion | None:
-    """The model's last word, or None if a tool or `most_steps` ended the work. Raises Stopped at the turn's limits."""
+    """Call the model and run the tools that it asks for, until it answers without one.
+
+    Return that answer, or None if a tool or `most_steps` ended the work. Raise Stopped at the turn's limits.
+    """
     entries, specs = list(opening), [tool.spec for tool in tools]
     by_name = {tool.name: tool for tool in tools}
     while (completion := turn.complete(system, entries, specs)).calls:
@@ -78,7 +85,7 @@ def converse(
 
 
 def spoken(turn: Turn, completion: Completion) -> str:
-    """A completion as a reply. Raises Stopped if it holds nothing to show."""
+    """Return a completion's text as a reply for the owner. Raise Stopped if it holds nothing to show."""
     text = completion.text.strip()
     if completion.stop == "refused":
         raise Stopped("model_refused")
@@ -119,6 +126,7 @@ def _run(turn: Turn, tool: Tool[Any], call: ToolCall) -> ToolOutput:
 
 
 def problems_in(error: ValidationError) -> str:
+    """Describe the first few validation errors in one line, for the model."""
     return "; ".join(f"{'.'.join(map(str, each['loc'])) or 'all'}: {each['msg']}" for each in error.errors()[:5])
 
 

@@ -11,16 +11,18 @@ FOUND = 8
 
 
 class Note(Record):
+    """A text that the owner asked to have saved."""
+
     kind = Kind.NOTE
 
     text: str
     at: datetime
     foreign: bool = False
-    """Saved in a turn that held fetched or forwarded text, so reading it counts as reading that text."""
+    """Whether the turn that saved it held fetched or forwarded text. If so, reading it counts as reading that text."""
 
 
 def search(notes: Sequence[Note], query: str) -> list[Note]:
-    """Best first; with no query, the newest."""
+    """Return the notes that best match the query, best first. With no query, return the newest."""
     ordered = sorted(notes, key=lambda note: note.at)
     if not query.strip():
         return ordered[::-1][:FOUND]

@@ -1,4 +1,4 @@
-"""The tool that has the owner shown their portrait. The model never sees the answer."""
+"""The tool that shows the owner their portrait. The model never sees the answer."""
 
 from functools import partial
 from typing import Literal
@@ -12,7 +12,7 @@ from understudy.turns.turn import Turn
 
 
 class Show(Arguments):
-    # No draft: only the owner's own command sends a brief to the model.
+    # "draft" is left out: it sends part of the portrait to the model, which only the owner's own command may do.
     show: Literal["overview", "style", "decisions", "history"] = Field(
         description="history is decisions with the superseded ones"
     )

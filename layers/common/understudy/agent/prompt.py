@@ -1,4 +1,4 @@
-"""The system prompt of a chat turn and of a prompt Routine. No promise rests on it."""
+"""The system prompt of a chat turn and of a prompt Routine. No guarantee depends on the model obeying it."""
 
 from understudy.owners.owner import Owner
 from understudy.texts import LANGUAGE_NAMES

@@ -1,4 +1,4 @@
-"""The tools that read and note. A scheduled turn has only these, so it cannot schedule."""
+"""The tools that fetch pages, keep notes and call plugins. A scheduled turn has only these, so it cannot schedule."""
 
 from dataclasses import dataclass, field
 from functools import partial
@@ -41,6 +41,8 @@ class PluginRequest(Arguments):
 
 @dataclass
 class ReadingTools:
+    """The fetch and note tools, and one tool for each of the given plugins, for one turn."""
+
     turn: Turn
     plugins: list[Plugin]
     addresses: Addresses = field(default_factory=Addresses)
@@ -54,6 +56,7 @@ class ReadingTools:
         ]
 
     def follow(self, skill: Plugin) -> str:
+        """Record in the turn that the skill was used, and return its instructions for the model."""
         self.turn.steps.append(Step(kind="plugin", name=skill.manifest.name))
         return f"Instructions of the owner's skill {skill.manifest.name}:\n{skill.source}"
 

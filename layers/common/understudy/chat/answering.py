@@ -19,7 +19,7 @@ from understudy.plugins.running import run_plugin, track_health
 from understudy.turns.trace import Trace
 from understudy.turns.turn import Stopped, Turn
 
-# Apart from the causes, which a Brief or /insights also quotes, where there is nothing for the owner to try again.
+# The advice is kept apart from each cause's text, which a Brief or /insights also quotes with nothing to try again.
 _ADVICE = {
     "model_down": "chat.try_later",
     "model_slow": "chat.try_again",
@@ -30,12 +30,14 @@ _ADVICE = {
 
 @dataclass(frozen=True)
 class Ask:
+    """The request that a chat turn has to answer."""
+
     text: str
     command: tuple[str, str] | None = None
     forwarded: bool = False
     reply_to: int | None = None
     again: bool = False
-    """The owner turned down a plugin's answer to this, so it goes straight to the model."""
+    """Whether the owner rejected a plugin's answer to this request. If so, it goes straight to the model."""
 
 
 def answer(turn: Turn, ask: Ask) -> Trace:
@@ -82,7 +84,7 @@ def _by_model(turn: Turn, ask: Ask, plugins: list[Plugin], session: sessions.Ses
         reply = _converse(turn, ask, plugins, earlier, about.context)
     except Stopped as stop:
         # With no model to hand a failed request to, the failure itself is the most useful thing to say.
-        return {"reply": "\n".join([*_plugin_failures(turn), _excuse(turn, stop)])}
+        return {"reply": "\n".join([*_plugin_failures(turn), _why_stopped(turn, stop)])}
     return {"reply": reply, "answered_by": "model", "card": about.card}
 
 
@@ -90,10 +92,10 @@ def _converse(turn: Turn, ask: Ask, plugins: list[Plugin], earlier: list[Trace],
     if turn.owner.edges.model is None:
         raise Stopped("no_model")
     turn.foreign |= any(trace.forwarded for trace in earlier)
-    toolbox = ReadingTools(turn, [] if ask.again else plugins)
-    toolbox.addresses.read("\n".join([*(trace.request for trace in earlier), ask.text]))
-    skills = [toolbox.follow(plugin) for plugin in _addressed(ask, toolbox.plugins) if _is_skill_for(plugin, ask)]
-    tools = [*toolbox.tools(), *ActionTools(turn, wary=any(trace.foreign for trace in earlier)).tools()]
+    reading = ReadingTools(turn, [] if ask.again else plugins)
+    reading.addresses.read("\n".join([*(trace.request for trace in earlier), ask.text]))
+    skills = [reading.follow(plugin) for plugin in _addressed(ask, reading.plugins) if _is_skill_for(plugin, ask)]
+    tools = [*reading.tools(), *ActionTools(turn, wary=any(trace.foreign for trace in earlier)).tools()]
     tools.append(portrait_tool(turn))
     entries = [*sessions.as_entries(earlier), sessions.said(ask.text, ask.forwarded)]
     with typing(turn.owner):
@@ -105,7 +107,7 @@ def _is_skill_for(plugin: Plugin, ask: Ask) -> bool:
     return plugin.manifest.kind == "skill" and not ask.forwarded and bool(ask.command or plugin.triggered_by(ask.text))
 
 
-def _excuse(turn: Turn, stop: Stopped) -> str:
+def _why_stopped(turn: Turn, stop: Stopped) -> str:
     why = stop.say(turn.owner.language)
     return f"{why} {turn.owner.say(_ADVICE[stop.cause])}" if stop.cause in _ADVICE else why
 

@@ -20,11 +20,13 @@ from understudy.turns.trace import Failure, Trace
 
 
 def on_new(job: ChatJob, _: str) -> str:
+    """/new: end the current session."""
     job.owner.store.delete(Session)
     return job.owner.say("chat.new_session")
 
 
 def on_remind(job: ChatJob, text: str) -> Message | Text:
+    """/remind: set a reminder, or with no text list the reminders."""
     if not text:
         return reminders.overview(job.owner)
     when, words = read_reminder(text, job.owner.local(job.turn.at))
@@ -32,6 +34,7 @@ def on_remind(job: ChatJob, text: str) -> Message | Text:
 
 
 def on_routines(job: ChatJob, text: str) -> Message:
+    """/routines: propose a Routine from five cron fields and a request, or with no text list the Routines."""
     if not text:
         return routines.overview(job.owner)
     *fields, request = text.split(maxsplit=5)
@@ -51,16 +54,17 @@ def on_export(job: ChatJob, _: str) -> None:
 
 
 def on_wipe(job: ChatJob, _: str) -> Message:
+    """/wipe: ask the owner to confirm that all their data is to be erased."""
     return data.propose_wipe(job.owner, job.turn.id)
 
 
 def on_ask_the_model(job: ChatJob, tap: Tap) -> None:
-    """The plugin's answer was not good enough: that is one of its failures, and the model gets the request."""
+    """Put a request to the model because the owner rejected a plugin's answer, and count that as a plugin failure."""
     store = job.owner.store
     trace = store.get(Trace, tap.argument)
     if trace is None:
         raise UserError("chat.stale_button")
-    # Held in the update's name, so that its own redelivery goes on and any other tap stops here.
+    # The lease's token is the update's id, so a redelivery of this tap goes on and any other tap stops here.
     if not Lease(store, Kind.UPDATE, f"ask/{trace.id}", str(tap.update_id)).take(MARK_KEPT):
         return
     store.put(trace.failed(Failure(where="plugin", name=trace.plugin, cause="rejected")).but(rejected=True))
@@ -69,7 +73,7 @@ def on_ask_the_model(job: ChatJob, tap: Tap) -> None:
 
 
 def on_confirm_wipe(job: ChatJob, tap: Tap) -> None:
-    """The portrait function has the last part to erase, so it is the one to say that all is gone."""
+    """Erase the owner's data. The portrait function erases the last part, so it is the one to say that all is gone."""
     data.wipe(job.owner, tap, job.turn.at)
     send_portrait_job(job.turn, "wipe", {})
     settle(job.owner, tap)

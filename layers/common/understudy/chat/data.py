@@ -26,15 +26,19 @@ _EXPORTED: dict[str, type[Record]] = {
     "plugins": Installed,
     "plugin_state": StateValue,
 }
-# None of these holds any text. They are what keeps the owner allowed, and a late redelivery from bringing data back.
+# A wipe leaves these kinds, which hold no text. They keep the owner allowed, and stop a redelivery from restoring data.
 SPARED = frozenset({Kind.OWNER, Kind.INVITE, Kind.UPDATE, Kind.FORGET})
 # The lock goes first, so that a tick in progress can write no more; the proposal last, so that a retry still has it.
 WIPED = (Kind.STATE, *(kind for kind in Kind if kind not in {*SPARED, Kind.STATE, Kind.PROPOSAL}), Kind.PROPOSAL)
 _FINISHED_WITHIN = timedelta(hours=1)
-"""Longer than all of a letter's tries. One that comes later is out of the dead letters, and would erase newer data."""
+"""How long a wipe that has begun may be retried.
+
+It outlasts all of a message's tries. A later one comes from the dead-letter queue, and would erase newer data.
+"""
 
 
 def export(owner: Owner) -> None:
+    """Send the owner their settings, notes, Cards, schedules and plugins as one JSON file."""
     records = {
         name: [record.model_dump(mode="json", exclude={"expires", "due_at"}) for record in owner.store.all(shape)]
         for name, shape in _EXPORTED.items()
@@ -50,7 +54,7 @@ def propose_wipe(owner: Owner, occasion: str) -> Message:
 
 def wipe(owner: Owner, tap: Tap, at: datetime) -> None:
     """Erase all but the portrait, which only its own function can reach."""
-    # The proposal is erased with the rest. Only the tap that has already passed it may go on without it.
+    # The proposal is erased with the rest, so a retry of the tap that began this wipe may go on without it.
     mark = owner.store.get(Mark, WIPE)
     if not (mark and mark.by == tap.update_id and owner.now() - mark.at < _FINISHED_WITHIN):
         open_proposal(owner, "wipe", tap.argument)

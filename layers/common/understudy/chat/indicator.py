@@ -11,6 +11,7 @@ _RENEW_SECONDS = 4.5
 
 @contextmanager
 def typing(owner: Owner) -> Iterator[None]:
+    """Keep the typing indicator showing while the block runs."""
     telegram, finished = owner.edges.telegram, threading.Event()
 
     def renew() -> None:

@@ -11,10 +11,12 @@ from understudy.turns.turn import Turn
 
 @dataclass(frozen=True)
 class ChatJob:
+    """What a chat handler is given: the owner, and the turn that answers their update."""
+
     owner: Owner
     turn: Turn
     retried: bool
-    """An earlier try at this update failed, perhaps after it had stored its Trace."""
+    """Whether an earlier try at this update failed, perhaps after it had stored its Trace."""
 
     def reply(self, ask: Ask) -> Trace:
         """Answer the request and send the reply. A retry sends the stored reply and repeats no work."""

@@ -1,4 +1,4 @@
-"""Chat's side of the portrait. It only sends letters: the portrait function answers the owner itself."""
+"""Chat's side of the portrait. It only queues jobs: the portrait function answers the owner itself."""
 
 from dataclasses import asdict
 
@@ -11,7 +11,10 @@ from understudy.turns.turn import Turn
 
 
 def pass_on(turn: Turn, trace: Trace) -> None:
-    """Have a turn observed. The reply has gone, and a redelivery would send it again, so this never raises."""
+    """Queue a finished turn for the portrait to observe, if the portrait is on.
+
+    This never raises: the reply has already been sent, and a redelivery would send it again.
+    """
     if not turn.owner.settings.portrait:
         return
     reply = trace.reply if trace.answered_by == "model" else ""
@@ -24,6 +27,7 @@ def pass_on(turn: Turn, trace: Trace) -> None:
 
 
 def on_command(turn: Turn, text: str) -> str | None:
+    """/portrait: turn the portrait on or off here, and queue anything else for the portrait function."""
     if (switch := text.lower()) in ("on", "off"):
         preferences.change(turn.owner, "portrait", switch)
         return turn.owner.say("portrait.on" if switch == "on" else "portrait.off")

@@ -9,6 +9,7 @@ from understudy.turns.trace import Failure, Trace
 
 
 def send_reply(owner: Owner, trace: Trace) -> None:
+    """Send the Trace's reply, if it has one. A failure to send is added to the Trace and raised again."""
     try:
         if trace.reply:
             owner.send(_message(owner, trace))

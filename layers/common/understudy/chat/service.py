@@ -30,6 +30,7 @@ APOLOGY_ON_TRY = 3
 
 
 def serve(edges: "Edges", delivery: Delivery, deadline: Deadline) -> None:
+    """Claim a queued update and answer it. If two tries have already failed, apologise instead."""
     update, received = from_message(delivery.body)
     owner = Owner.load(edges, update.owner, deadline, update.language)
     with claim(owner.store, str(update.update_id), deadline.remaining) as mine, suppress(Blocked):
@@ -63,7 +64,7 @@ def _attempt(job: ChatJob, update: Incoming | Tap, last: bool) -> None:
 
 
 def _record_crash(job: ChatJob, update: Incoming | Tap, error: Exception | None) -> None:
-    """So that Insight and `diagnose` can see it. The apology matters more, so this may itself fail."""
+    """Store a Trace of the crash for Insight and `diagnose`. The apology matters more, so this never raises."""
     try:
         if job.owner.store.get(Trace, job.turn.id) is None:
             if error:
@@ -77,7 +78,7 @@ def _record_crash(job: ChatJob, update: Incoming | Tap, error: Exception | None)
 
 
 def _apologise(job: ChatJob, update: Incoming | Tap) -> None:
-    """A third try would hold up the owner's queue again, most likely for nothing."""
+    """Give up on the update and say so. A third try would most likely hold up the owner's queue for nothing."""
     _record_crash(job, update, None)
     job.owner.send(job.owner.say("chat.apology"))
 
@@ -97,7 +98,7 @@ def _on_message(job: ChatJob, message: Incoming) -> Message | Text | None:
 
 
 def _handled(route: Route | None, job: ChatJob, given: str | Tap, unknown: str) -> Message | Text | None:
-    """The reply of the route's handler, or the text `unknown` if chat has no such route."""
+    """Run the route's handler and return its reply. If chat has no such route, raise UserError(`unknown`)."""
     if route is None or route.function != "chat":
         raise UserError(unknown)
     reply: Message | Text | None = route.load()(job, given)

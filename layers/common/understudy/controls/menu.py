@@ -14,6 +14,8 @@ INSIGHT_TIMES = ("09:30", "11:30", "17:30")
 
 
 class _Screen:
+    """Builds the buttons of one screen from the owner's current settings."""
+
     def __init__(self, owner: Owner, name: str) -> None:
         self.owner, self.name, self.values = owner, name, shown(owner.settings)
 
@@ -21,7 +23,7 @@ class _Screen:
         return Button(f"✓ {label}" if self.values[key] == value else label, "set", f"{self.name} {key} {value}")
 
     def switch(self, label: str, key: str, on: str = "on") -> Button:
-        """It shows the present value and holds the other one, so tapping twice is the same as once."""
+        """Build an on/off button. It shows the current value and sets the other, so two taps are the same as one."""
         now = self.values[key]
         state = self.owner.say(f"menu.{now}") if now in ("on", "off") else now
         return Button(f"{self.owner.say(label)}: {state}", "set", f"{self.name} {key} {on if now == 'off' else 'off'}")
@@ -82,6 +84,7 @@ _SCREENS: dict[str, Callable[[_Screen], Message]] = {"main": _main, "notices": _
 
 
 def screen(owner: Owner, name: str) -> Message:
+    """Build the named screen, or the main one if the name is unknown."""
     known = name if name in _SCREENS else "main"
     return _SCREENS[known](_Screen(owner, known))
 
@@ -95,10 +98,12 @@ def on_menu(owner: Owner, _: str) -> Message:
 
 
 def on_open(owner: Owner, tap: Tap) -> None:
+    """Replace the tapped message with the screen that the button names."""
     redraw(owner, tap, screen(owner, tap.argument))
 
 
 def on_choice(owner: Owner, tap: Tap) -> None:
+    """Apply the setting that the button holds, and redraw its screen."""
     name, _, setting = tap.argument.partition(" ")
     preferences.on_set(owner, setting)
     redraw(owner, tap, screen(owner, name))

@@ -16,6 +16,7 @@ from understudy.turns.trace import KEPT, traces_since
 
 
 def overview(owner: Owner) -> Message:
+    """List the installed plugins, each with how much it has been used lately."""
     installed = owner.store.all(Installed)
     if not installed:
         return Message(owner.say("plugins.empty"))
@@ -36,6 +37,7 @@ def on_list(owner: Owner, tap: Tap) -> None:
 
 
 def on_open(owner: Owner, tap: Tap) -> None:
+    """Show one plugin's description, permissions and buttons."""
     installed = _tapped(owner, tap)
     manifest = installed.plugin.manifest
     body = [
@@ -48,11 +50,12 @@ def on_open(owner: Owner, tap: Tap) -> None:
 
 
 def on_source(owner: Owner, tap: Tap) -> None:
+    """Send the plugin's source."""
     owner.send(source_view(_tapped(owner, tap).plugin))
 
 
 def on_switch(owner: Owner, tap: Tap) -> None:
-    """Its Routines stop and start with it, except those that the owner has paused."""
+    """Enable or disable a plugin. Its Routines stop and start with it, except those that the owner has paused."""
     installed, enabled = _tapped(owner, tap), tap.action == "enable"
     if installed.enabled != enabled:
         following = [each for each in _routines(owner, installed.id) if (each.held if enabled else not each.paused)]
@@ -64,6 +67,7 @@ def on_switch(owner: Owner, tap: Tap) -> None:
 
 
 def on_remove(owner: Owner, tap: Tap) -> None:
+    """Ask the owner to confirm that the plugin is to be removed."""
     name = _tapped(owner, tap).id
     buttons = [
         Button(owner.say("plugins.confirm_remove"), "removed", tap.argument),
@@ -79,7 +83,10 @@ def on_confirm_remove(owner: Owner, tap: Tap) -> None:
 
 
 def remove(owner: Owner, installed: Installed) -> None:
-    """The plugin goes last, so that an interrupted removal can be tapped again."""
+    """Remove a plugin with its state, secrets and Routines.
+
+    The plugin itself goes last, so that an interrupted removal can be tapped again.
+    """
     owner.store.erase(Kind.PLUGINSTATE, f"{installed.id}/")
     if installed.plugin.manifest.secrets:
         owner.edges.secrets.erase(plugin_folder(owner.id, installed.id))
@@ -92,7 +99,7 @@ def _routines(owner: Owner, name: str) -> list[Routine]:
 
 
 def _tapped(owner: Owner, tap: Tap) -> Installed:
-    """A button names one installation, so an old one cannot remove a plugin that was installed again since."""
+    """Return the installation that the button names, so that an old button cannot remove a reinstalled plugin."""
     installed = owner.store.get(Installed, tap.argument.partition(" ")[0])
     if installed is None or _handle(installed) != tap.argument:
         raise UserError("plugins.not_installed")

@@ -13,7 +13,7 @@ from understudy.telegram.updates import Tap
 
 
 def change(owner: Owner, name: str, text: str) -> str:
-    """Store the value, and say what it now is. A bad value raises UserError and changes nothing."""
+    """Store a setting and return a line that says what it now is. A bad value raises UserError and changes nothing."""
     key = find_key(name)
     update = {key.field: key.parse(text, owner.settings)}
     stored = owner.store.change(Settings, owner.settings.id, lambda now: (now or owner.settings).but(**update))
@@ -35,7 +35,7 @@ def _remarks(owner: Owner, key: Key) -> list[str]:
 
 
 def warnings(owner: Owner) -> list[str]:
-    """Of each Notice that is on and yet will never come."""
+    """Warn about each enabled Notice that the other settings will always silence."""
     settings = owner.settings
     if not settings.proactive:
         return [owner.say("settings.insight_silenced")] if settings.insight_time is not None else []
@@ -47,6 +47,7 @@ def warnings(owner: Owner) -> list[str]:
 
 
 def on_set(owner: Owner, text: str) -> Rich | str:
+    """/set: change a setting, or with no text list them all."""
     if not text:
         rows = [join(f"{name}: ", code(value)) for name, value in shown(owner.settings).items()]
         return lines([*rows, owner.say("settings.how")])
@@ -54,7 +55,7 @@ def on_set(owner: Owner, text: str) -> Rich | str:
 
 
 def takes_a_tap(settings: Settings, key: Key, value: object) -> bool:
-    """What a model may not do on its own word: start Insight or the portrait, or loosen a limit on spending."""
+    """Whether the model needs the owner's tap for this change: it starts Insight or the portrait, or eases a limit."""
     after = settings.but(**{key.field: value})
     if key.field in ("ceiling_tokens", "chat_tokens"):
         before = getattr(settings, key.field)
@@ -65,12 +66,14 @@ def takes_a_tap(settings: Settings, key: Key, value: object) -> bool:
 
 
 def propose_change(owner: Owner, occasion: str, key: Key, value: object) -> Message:
+    """Store a change of setting as a proposal, and return the message that asks the owner to confirm it."""
     terms = {"key": key.name, "value": key.shown(owner.settings.but(**{key.field: value}))}
     body = owner.say("settings.proposal", **terms)
     return propose(owner, occasion, "setting", terms, body, owner.say("settings.confirm"))
 
 
 def on_confirm(owner: Owner, tap: Tap) -> None:
+    """Apply the proposed change of setting that the owner has confirmed."""
     proposal = open_proposal(owner, "setting", tap.argument)
     settle(owner, tap, change(owner, proposal.terms["key"], proposal.terms["value"]))
     owner.store.commit(delete=[proposal])

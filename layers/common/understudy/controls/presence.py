@@ -1,4 +1,4 @@
-"""An owner arriving, leaving and returning."""
+"""An owner's first contact, and their blocking and unblocking of the bot."""
 
 from understudy.owners.due import due_now
 from understudy.owners.owner import Absence, Owner
@@ -11,7 +11,7 @@ from understudy.telegram.updates import Presence
 
 
 class LastPresence(Record):
-    """The newest block or unblock that Telegram has told of."""
+    """The newest block or unblock that Telegram has reported."""
 
     kind = Kind.BLOCKED
 
@@ -21,7 +21,7 @@ class LastPresence(Record):
 
 
 def note_presence(owner: Owner, update: Presence) -> None:
-    """A block or an unblock. They may arrive in either order, and the one that happened last holds."""
+    """Record that the owner blocked or unblocked the bot. Updates may arrive out of order, so the newest one wins."""
     new = LastPresence(sent=update.sent, update_id=update.update_id, expires=owner.now() + MARK_KEPT)
     last = owner.store.get(LastPresence, new.id)
     if last and (last.sent, last.update_id) > (new.sent, new.update_id):
@@ -33,7 +33,10 @@ def note_presence(owner: Owner, update: Presence) -> None:
 
 
 def welcome(owner: Owner) -> None:
-    """Called for all that an owner sends. First contact, and a return, make them due at the next firing."""
+    """Set up a new owner, or resume the schedules of one who has returned. Called for everything that they send.
+
+    Either case makes the owner due at the tick's next firing.
+    """
     if owner.is_new:
         try:
             owner.store.commit(swap=[owner.settings], put=[due_now(owner.now())])
@@ -41,13 +44,13 @@ def welcome(owner: Owner) -> None:
             owner.settings = owner.reloaded().settings
         owner.is_new = False
     if owner.is_absent():
-        # Before, so that a crash here loses nothing. After, for what the tick set aside in between.
+        # Resumed twice: first so that a crash here loses nothing, then for whatever the tick set aside in between.
         resume_schedules(owner)
         owner.store.commit(put=[due_now(owner.now())], delete=[Absence()])
         resume_schedules(owner)
 
 
 def resume_schedules(owner: Owner) -> None:
-    """Bring back the reminders and Routines that were set aside, for an absence or for damage."""
+    """Bring back the reminders and Routines that were set aside while the owner was absent or an item was damaged."""
     reminders.resume(owner)
     routines.replan(owner)

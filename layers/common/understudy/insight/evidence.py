@@ -1,4 +1,4 @@
-"""What counts as the owner asking: their own chat requests, and an archive's if they chose so."""
+"""The evidence that Insight reads: the owner's own chat requests, and an archive's if they chose to add them."""
 
 import re
 from datetime import datetime, timedelta
@@ -26,35 +26,36 @@ class Imported(Record):
 
 
 def requests_in(traces: list[Trace]) -> list[PastRequest]:
+    """Return the owner's own requests, leaving out forwards, requests asked again and replies to an offer."""
     own = (trace for trace in traces if trace.request and not (trace.forwarded or trace.again or trace.card))
     return [_request(trace) for trace in own]
 
 
 def imported_requests(store: Store) -> tuple[list[PastRequest], dict[str, datetime]]:
-    """The requests, and when Insight could first have seen each."""
+    """Return the requests from archives and, by id, when each was added, which is when Insight could first see it."""
     imported = store.all(Imported)
     requests = [PastRequest(each.id, each.at, each.text, each.session, each.tools) for each in imported]
     return requests, {each.id: each.added for each in imported}
 
 
 def hosts_in(traces: list[Trace]) -> frozenset[str]:
-    """The hosts that the owner's turns have reached, except where only a page or a forward led the model there."""
+    """Return the hosts that the owner's turns reached, except where only a page or a forward led the model there."""
     said = " ".join(trace.request for trace in traces if not trace.forwarded).lower()
     named = {host.removeprefix("www.") for host in re.findall(r"(?:[\w-]{1,63}\.){1,8}[\w-]{2,24}", said)}
-    hosts, swayed = set[str](), set[str]()
+    hosts, foreign_sessions = set[str](), set[str]()
     for trace in traces:
-        led = trace.forwarded or trace.session in swayed
+        led = trace.forwarded or trace.session in foreign_sessions
         for step in trace.steps:
             chosen = not led or step.kind == "plugin"
             hosts |= {host for host in step.hosts if chosen or host.removeprefix("www.") in named}
             led |= bool(step.hosts)
         if trace.foreign:
-            swayed.add(trace.session)
+            foreign_sessions.add(trace.session)
     return frozenset(hosts)
 
 
 def served_by(trace: Trace) -> str | None:
-    """The plugin that did the job. One that failed, or whose answer the owner turned down, did not."""
+    """Name the plugin that served the turn, if any. One that failed, or whose answer was rejected, does not count."""
     failed = {failure.name for failure in trace.failures if failure.where == "plugin"}
     return next((step.name for step in trace.steps if step.kind == "plugin" and step.name not in failed), None)
 

@@ -1,4 +1,4 @@
-"""Alert: what stops the product from working. It cannot be turned off; in quiet hours it comes without a sound."""
+"""Alert: reports what stops the product from working. It cannot be turned off; in quiet hours it makes no sound."""
 
 from datetime import datetime, timedelta
 
@@ -23,7 +23,7 @@ _WHY = {
 
 
 class Told(Record):
-    """A problem that the owner knows of. Each is an item apart, so an Alert can tell of damage to the rest."""
+    """A problem that the owner has been told of. Each is a separate item, so that damage to one hides no other."""
 
     kind = Kind.STATE
 
@@ -32,6 +32,8 @@ class Told(Record):
 
 
 class ToldOfCeiling(Record):
+    """The last day on which the owner was told that the Ceiling was reached."""
+
     kind = Kind.STATE
 
     id: str = "ceiling"
@@ -39,14 +41,15 @@ class ToldOfCeiling(Record):
 
 
 def open_problems(owner: Owner) -> list[Problem]:
+    """Return the serious problems that have begun."""
     return [problem for problem in owner.store.all(Problem) if problem.is_serious and problem.since <= owner.now()]
 
 
 def alert(run: Run) -> datetime | None:
-    """Tell what is new, changed, a week old or over, in one message. Gives the time to look again."""
+    """Send one message about the problems that are new, changed, a week old or over. Return when to look again."""
     owner = run.owner
     serious = [problem for problem in owner.store.all(Problem) if problem.is_serious]
-    # By the clock and not the run's time, for this run may itself have met the problem.
+    # Compared with the clock, not with the run's start, because this very run may have reported the problem.
     problems = {_TOLD + problem.id: problem for problem in serious if problem.since <= owner.now()}
     told = {each.id: each for each in owner.store.all(Told, _TOLD)}
     fresh = [Told(id=key, problem=it, at=run.now) for key, it in problems.items() if _is_news(run, it, told.get(key))]
@@ -62,6 +65,7 @@ def alert(run: Run) -> datetime | None:
 
 
 def tell_of_ceiling(run: Run) -> None:
+    """Tell the owner, once a day, that the Ceiling has stopped a turn."""
     owner, ceiling = run.owner, run.owner.settings.ceiling_tokens
     usage = usage_on(owner.store, run.today)
     if not usage.ceiling_reached or ceiling is None or usage.unasked < ceiling:
@@ -72,7 +76,7 @@ def tell_of_ceiling(run: Run) -> None:
 
 
 def describe(owner: Owner, problem: Problem) -> str:
-    """What broke, and what to do."""
+    """Say what broke and what to do about it."""
     if problem.topic == "model":
         return owner.say(f"notices.model_{problem.cause}")
     why = owner.say(_WHY.get(problem.cause, f"sandbox.{problem.cause}")) if problem.topic == "plugin" else ""

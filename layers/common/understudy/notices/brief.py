@@ -15,7 +15,7 @@ _MOST_ROWS = 12
 
 
 def brief(run: Run, state: Proactive, claimed: Proactive) -> bool:
-    """Spend the slot. Gives whether there was anything to say."""
+    """Store `claimed`, which uses up the slot, and send the Brief if it has anything to say. Return whether it had."""
     owner = run.owner
     routines = [(routine, firing_of(owner.store, routine.id)) for routine in owner.store.all(Routine)]
     running = [(routine, firing) for routine, firing in routines if firing and not routine.paused]
@@ -44,7 +44,10 @@ def _failures(run: Run, routines: list[tuple[Routine, Firing]]) -> list[str]:
 
 
 def _today(run: Run, routines: list[tuple[Routine, Firing]]) -> list[str]:
-    """Sensors are left out: they run every day, and would make the Brief speak every day."""
+    """List the reminders and Routines that are still to come today.
+
+    Sensors are left out: they run every day, so there would be a Brief every day.
+    """
     owner = run.owner
     coming: list[tuple[datetime, str]] = [(each.at, f"⏰ {clip(each.text, 100)}") for each in reminders.waiting(owner)]
     coming += [(firing.due_at, f"🔁 {it.label}") for it, firing in routines if firing.due_at and not it.is_sensor]

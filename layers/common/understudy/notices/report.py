@@ -9,6 +9,7 @@ from understudy.turns.usage import usage_on
 
 
 def report(run: Run, state: Proactive, claimed: Proactive) -> None:
+    """Store `claimed`, which uses up the slot, and send the Report if there were any turns today."""
     owner = run.owner
     traces = traces_since(owner.store, dates.instant(run.today, time(), owner.settings.zone))
     if not traces:

@@ -1,4 +1,4 @@
-"""One run of an owner's tick, and the path by which every Notice leaves."""
+"""One run of an owner's tick, and the one way in which every Notice is sent."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,27 +17,32 @@ from understudy.telegram.errors import Blocked, NotSent, OutcomeUnknown
 
 
 class Proactive(Record):
+    """The tick's state for one owner: which daily slots are used up, and how much Watch has sent today."""
+
     kind = Kind.STATE
 
     id: str = "proactive"
     spent: dict[str, Spent] = {}
-    """By slot: `insight`, `report`, `brief 08:30`."""
+    """The latest claim on each slot, by its name: `insight`, `report`, `brief 08:30`."""
     asked_at: datetime | None = None
     """The last /insight now that was acted on."""
     watch_day: date | None = None
     watch_messages: int = 0
 
     def claiming(self, claim: Spent, *names: str) -> "Proactive":
+        """Return a copy in which the named slots are used up, and old claims are dropped."""
         recent = {name: spent for name, spent in self.spent.items() if spent.until > claim.at - timedelta(days=2)}
         return self.but(spent=recent | dict.fromkeys(names, claim))
 
 
 @dataclass(frozen=True)
 class Run:
+    """One run of an owner's tick, which holds their lock."""
+
     owner: Owner
     lock: Lease
     now: datetime
-    """Read once, under the lock."""
+    """The time of the run, read once under the lock."""
 
     @property
     def today(self) -> date:
@@ -45,9 +50,11 @@ class Run:
 
     @property
     def claim(self) -> Spent:
+        """The record that marks a slot as used up by this run."""
         return Spent.now(self.owner.settings, self.now)
 
     def opening(self, state: Proactive, name: str, slot: time) -> datetime | None:
+        """Return when the slot is next due: `now` if it is due already, or None if quiet hours always cover it."""
         return slots.opening(slot, self.owner.settings, self.now, state.spent.get(name))
 
     def deliver(
@@ -58,11 +65,12 @@ class Run:
         use_up: Sequence[Record] = (),
         replaced: Sequence[Record] = (),
     ) -> int | None:
-        """Send at most once: first record that it went, then send. Gives the message's id if that is known.
+        """Send a message at most once, and return its id if that is known.
 
-        Only when Telegram surely did not take it is the record undone, by putting back `replaced` and `use_up`.
+        It is recorded as sent before sending, by storing `write` and deleting `use_up`. Only if Telegram surely did not
+        take it is that undone, by putting back `replaced` and `use_up`.
         """
-        self.owner.edges.secrets.get(BOT_TOKEN)  # Read now: failing to after the record would lose the Notice.
+        self.owner.edges.secrets.get(BOT_TOKEN)  # Read first: a failure after the commit would lose the Notice.
         self.lock.commit(put=write, delete=use_up)
         try:
             return self.owner.send(message, silent=slots.is_quiet(self.owner.settings, self.now))

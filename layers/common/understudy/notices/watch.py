@@ -1,4 +1,4 @@
-"""Watch: news from sensor plugins and Routines. What cannot go now waits, and arrives as one."""
+"""Watch: news from sensor plugins and Routines. What cannot be sent now waits, and then arrives in one message."""
 
 from datetime import datetime
 
@@ -15,7 +15,7 @@ _LINE_CHARS = 1000
 
 
 def waiting_news(run: Run) -> list[News]:
-    """The oldest that fit in one message."""
+    """Return the oldest waiting news, as much as fits in one message."""
     fitting, room = list[News](), _MOST_CHARS
     for item in run.owner.store.all(News, WAITING)[:_MOST_ITEMS]:
         room -= len(item.text[:_LINE_CHARS]) + 20
@@ -26,7 +26,7 @@ def waiting_news(run: Run) -> list[News]:
 
 
 def news_lines(run: Run, news: list[News]) -> list[str]:
-    """News that waited says when it happened."""
+    """Write a line for each item. One that has waited ten minutes or more says when it happened."""
     owner = run.owner
     return [
         item.text[:_LINE_CHARS]
@@ -37,7 +37,7 @@ def news_lines(run: Run, news: list[News]) -> list[str]:
 
 
 def watch(run: Run, state: Proactive) -> tuple[Proactive, datetime | None]:
-    """Send what is waiting, if it may go. Gives the new state, and the time to look again."""
+    """Send the waiting news, if quiet hours and the daily limit allow. Return the new state and when to look again."""
     settings = run.owner.settings
     if not (news := waiting_news(run)):
         return state, None

@@ -11,18 +11,22 @@ TICK = "tick"
 
 
 class Due(Record):
+    """The item that says when the owner's tick next runs."""
+
     kind = Kind.DUE
 
     id: str = TICK
     stamp: str = ""
-    """New with every write, so that a run cannot put off what was brought forward, or set by a later run, meanwhile."""
+    """A value that changes with every write, so that a run cannot postpone a time that was set while it worked."""
 
 
 def bring_forward(store: Store) -> None:
+    """Make the owner's tick run at the next firing."""
     store.put(due_now(store.clock.now()))
 
 
 def due_now(now: datetime) -> Due:
+    """Build the item that makes the owner due, for a caller to write along with its own records."""
     return Due(due_at=now, stamp=uuid.uuid4().hex)
 
 

@@ -1,4 +1,4 @@
-"""The dated marks that forgetting leaves, so that a letter which comes late cannot bring anything back."""
+"""The dated marks that forgetting leaves, so that a late queue message cannot bring anything back."""
 
 from datetime import datetime
 
@@ -11,7 +11,10 @@ WIPE = "wipe"
 
 
 class Mark(Record):
-    """Its id is WIPE, or the token of what was forgotten. It holds no text, so it may outlive a wipe."""
+    """A record of when something was forgotten.
+
+    Its id is WIPE, or the token of what was forgotten. It holds no text, so it may outlive a wipe.
+    """
 
     kind = Kind.FORGET
 
@@ -21,9 +24,11 @@ class Mark(Record):
 
 
 def leave_mark(store: Store, what: str, at: datetime, by: int | None = None) -> None:
+    """Record that `what` was forgotten at `at`, unless it already has a later mark."""
     mark = Mark(id=what, at=at, by=by, expires=at + MARK_KEPT)
     store.change(Mark, what, lambda known: None if known and known.at > at else mark)
 
 
 def marks(store: Store) -> dict[str, datetime]:
+    """Return when each thing was forgotten, by its mark's id."""
     return {mark.id: mark.at for mark in store.all(Mark)}

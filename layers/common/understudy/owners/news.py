@@ -1,4 +1,4 @@
-"""News for Watch. A turn files it; the tick delivers it."""
+"""News for Watch. A turn stores it, and the tick delivers it."""
 
 from datetime import datetime, timedelta
 
@@ -10,6 +10,8 @@ WAITING = "waiting/"
 
 
 class News(Record):
+    """One piece of news that is waiting to be sent."""
+
     kind = Kind.NEWS
 
     text: str
@@ -17,16 +19,17 @@ class News(Record):
 
 
 class Heard(Record):
-    """An event key that has been news once."""
+    """A record that an event has been news already, so that it is not sent twice."""
 
     kind = Kind.NEWS
 
 
 def news(now: datetime, event: str, text: str) -> News:
+    """Build a News item. Its id sorts by time, and it expires after a week."""
     return News(id=f"{WAITING}{now:%Y%m%d%H%M%S}/{short_id(event)}", text=text, at=now, expires=now + timedelta(days=7))
 
 
 def news_once(store: Store, now: datetime, event: str, text: str) -> list[Record]:
-    """The records to write together, or none if this event has been heard before."""
+    """Return the records to write together for an event, or none if it has been news before."""
     heard = Heard(id=f"heard/{short_id(event)}", expires=now + timedelta(days=400))
     return [] if store.get(Heard, heard.id) else [heard, news(now, event, text)]

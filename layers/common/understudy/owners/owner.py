@@ -19,29 +19,32 @@ if TYPE_CHECKING:
 
 
 class Absence(Record):
-    """Exists while the owner has the bot blocked, or is off the allow-list. Nothing is sent or spent for them."""
+    """A mark that the owner has blocked the bot or is off the allow-list. Nothing is sent or spent while it exists."""
 
     kind = Kind.BLOCKED
 
 
 @dataclass
 class Owner:
+    """The owner being served: their settings and store, the outside services (`edges`) and the deadline."""
+
     id: int
     edges: "Edges"
     deadline: Deadline
     store: Store
     settings: Settings
     is_new: bool
-    """They have no stored settings yet."""
+    """Whether they have no stored settings yet."""
     settings_damaged: bool = False
 
     @classmethod
     def load(cls, edges: "Edges", owner_id: int, deadline: Deadline, language: Language = "en") -> "Owner":
+        """Read the owner's settings. `language` is used only if they are missing or damaged."""
         store = Store(edges.table, owner_id, edges.clock)
         try:
             settings = store.get(Settings)
         except Damaged:
-            # Whatever they had chosen, nothing unasked is safer than the defaults. Chat and the Alert still work.
+            # Their choices are unknown, so doing nothing unasked is safer than the defaults. Chat and Alert still work.
             safe = Settings(language=language, proactive=False, ceiling_tokens=0)
             return cls(owner_id, edges, deadline, store, safe, is_new=False, settings_damaged=True)
         return cls(owner_id, edges, deadline, store, settings or Settings(language=language), settings is None)
@@ -54,24 +57,29 @@ class Owner:
         return self.settings.language
 
     def say(self, entry: str, /, **values: object) -> str:
+        """Return an entry of the text catalogue in the owner's language. Nothing is sent."""
         return say(self.language, entry, **values)
 
     def now(self) -> datetime:
         return self.edges.clock.now()
 
     def local(self, when: datetime | None = None) -> datetime:
+        """Return `when`, or the present time, in the owner's time zone."""
         return (when or self.now()).astimezone(self.settings.zone)
 
     def day(self, when: datetime) -> str:
+        """Format a date in the owner's time zone and language."""
         return dates.day(self.local(when), self.language)
 
     def moment(self, when: datetime) -> str:
+        """Format a date and time in the owner's time zone and language."""
         return dates.moment(self.local(when), self.language)
 
     def is_absent(self) -> bool:
         return self.edges.table.get(key(Absence.kind, self.id)) is not None
 
     def send(self, message: Message | Text, *, silent: bool = False) -> int:
+        """Send a message and return its id. If the owner has blocked the bot, record that and raise Blocked."""
         try:
             return self.edges.telegram.send(self.id, message, deadline=self.deadline.sparing(2), silent=silent)
         except Blocked:

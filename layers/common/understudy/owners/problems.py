@@ -1,4 +1,4 @@
-"""What stops the product from working. Any function reports a problem; the tick turns it into an Alert."""
+"""Problems that stop the product from working. Any function reports one, and the tick turns it into an Alert."""
 
 from datetime import datetime, timedelta
 from typing import Literal
@@ -11,27 +11,31 @@ from understudy.storage.store import Store
 Topic = Literal["model", "plugin", "damaged", "dead_letter", "portrait", "reminder", "tick"]
 
 _FAILURES_NEEDED = {"plugin": 3, "reminder": 3}
-# The end of these may go unannounced. A dead letter expires; the others count as over once they are no longer met.
+# These may never be resolved, so they expire: a dead letter with its message, the others once they stop recurring.
 _LAPSES = {"dead_letter": timedelta(days=4), "damaged": timedelta(days=8), "reminder": timedelta(hours=2)}
 
 
 class Problem(Record):
+    """One ongoing fault, identified by its topic and subject."""
+
     kind = Kind.PROBLEM
 
     topic: Topic
     subject: str = ""
     cause: str = ""
     failures: int = 1
-    """In a row."""
+    """How many times in a row it has happened."""
     since: datetime
-    """While this lies ahead, the problem is only expected."""
+    """When it began. A time in the future means that the problem is only expected."""
 
     @property
     def is_serious(self) -> bool:
+        """Whether it has happened often enough to deserve an Alert."""
         return self.failures >= _FAILURES_NEEDED.get(self.topic, 1)
 
 
 def report(store: Store, topic: Topic, subject: str = "", cause: str = "") -> None:
+    """Count one more occurrence of a problem, and wake the tick if the owner has something new to hear."""
     now = store.clock.now()
     try:
         stored = store.get(Problem, _id(topic, subject))
@@ -47,7 +51,7 @@ def report(store: Store, topic: Topic, subject: str = "", cause: str = "") -> No
 
 
 def expect(store: Store, topic: Topic, subject: str, within: timedelta) -> bool:
-    """Report a problem that begins later, unless it is resolved first. False if it is known already."""
+    """Record a problem that begins after `within`, unless it is resolved first. Return False if it is known already."""
     try:
         if store.get(Problem, _id(topic, subject)):
             return False
@@ -59,12 +63,13 @@ def expect(store: Store, topic: Topic, subject: str, within: timedelta) -> bool:
 
 
 def resolve(store: Store, topic: Topic, subject: str = "") -> None:
+    """Delete the problem if there is one, and wake the tick to tell the owner that it is over."""
     if store.delete(Problem, _id(topic, subject)):
         bring_forward(store)
 
 
 def report_damage(store: Store) -> None:
-    """Report each kind in which the store met an unreadable item."""
+    """Report a problem for each kind of item that the store has failed to read."""
     for kind in sorted(store.damaged):
         report(store, "damaged", kind)
     store.damaged.clear()

@@ -1,4 +1,4 @@
-"""Something that waits for the owner's tap. The button holds only its id, and it works once."""
+"""Actions that wait for the owner's tap. The button holds only the proposal's id, and it works once."""
 
 from datetime import timedelta
 from typing import Literal
@@ -17,6 +17,8 @@ _OPEN_FOR = {"wipe": timedelta(hours=1)}
 
 
 class Proposal(Record):
+    """An action and its terms, stored until the owner confirms or cancels it, or it expires."""
+
     kind = Kind.PROPOSAL
 
     action: Action
@@ -24,7 +26,10 @@ class Proposal(Record):
 
 
 def propose(owner: Owner, occasion: str, action: Action, terms: dict[str, str], body: Text, label: str) -> Message:
-    """Store the terms, and give the message that names them. `occasion` keeps a redelivery from making a second."""
+    """Store a proposal, and return the message that asks the owner to confirm it.
+
+    `occasion` goes into its id, so that a redelivery does not make a second one.
+    """
     expires = owner.now() + _OPEN_FOR.get(action, timedelta(days=7))
     proposal = Proposal(id=short_id(occasion, action, terms), action=action, terms=terms, expires=expires)
     owner.store.put(proposal)
@@ -33,6 +38,7 @@ def propose(owner: Owner, occasion: str, action: Action, terms: dict[str, str], 
 
 
 def open_proposal(owner: Owner, action: Action, proposal_id: str) -> Proposal:
+    """Return the proposal that a button names. Raise UserError if it is gone or is for another action."""
     proposal = owner.store.get(Proposal, proposal_id)
     if proposal is None or proposal.action != action:
         raise UserError("chat.stale_button")
@@ -40,5 +46,6 @@ def open_proposal(owner: Owner, action: Action, proposal_id: str) -> Proposal:
 
 
 def on_dismiss(owner: Owner, tap: Tap) -> None:
+    """Handle a Cancel button: delete its proposal, if it has one."""
     was_open = owner.store.delete(Proposal, tap.argument)
     settle(owner, tap, owner.say("chat.cancelled" if was_open or not tap.argument else "chat.stale_button"))

@@ -9,7 +9,7 @@ from understudy.telegram.updates import Tap
 
 
 def redraw(owner: Owner, tap: Tap, message: Message | Text) -> None:
-    """Change the tapped message in place, or send anew if it can no longer be edited."""
+    """Edit the tapped message in place, or send a new one if it can no longer be edited."""
     if tap.message_id is not None:
         with suppress(NotSent):
             owner.edges.telegram.edit(owner.id, tap.message_id, message)
@@ -18,7 +18,7 @@ def redraw(owner: Owner, tap: Tap, message: Message | Text) -> None:
 
 
 def settle(owner: Owner, tap: Tap, message: Message | Text | None = None) -> None:
-    """Take the buttons off the tapped message, and say what came of it."""
+    """Take the buttons off the tapped message, and send `message`, if given, as the outcome."""
     if tap.message_id is not None:
         owner.edges.telegram.clear_buttons(owner.id, tap.message_id)
     if message is not None:

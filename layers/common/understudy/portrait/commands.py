@@ -23,17 +23,21 @@ Command = Literal[
 
 @dataclass(frozen=True)
 class PortraitRequest:
+    """One portrait command with its argument."""
+
     command: Command
     argument: str = ""
     """The search words, the question, the prefix to preview, or the token of a preview to forget."""
     page: int | None = None
-    """From 1, for a list of decisions. None asks for all of it."""
+    """Which page of a list of decisions, counting from 1. None asks for the whole list."""
 
 
 @dataclass(frozen=True)
 class PortraitAnswer:
+    """The answer to a portrait command, both as text and as data."""
+
     parts: tuple[Rich, ...]
-    """One under another. A long list comes in many parts, so that it can be printed as it goes."""
+    """The text, in parts to show one under another. A long list has many, so that it can be printed as it goes."""
     data: Any
     """What `--json` prints."""
     confirm: str | None = None
@@ -61,7 +65,7 @@ PAGE = 8
 
 @dataclass(frozen=True)
 class PortraitCommands:
-    """Answers one owner's requests."""
+    """Answers portrait requests from one owner's portrait."""
 
     portrait: Portrait
     enabled: bool
@@ -69,7 +73,7 @@ class PortraitCommands:
     deadline: Deadline
     zone: tzinfo = UTC
     model: Callable[[], Model | None] = lambda: None
-    """Called only for a draft: no other command can reach a model."""
+    """Returns the model. It is called only for a draft, so no other command can reach one."""
 
     def ask(self, request: PortraitRequest) -> PortraitAnswer:
         answers: dict[Command, Callable[[str], PortraitAnswer]] = {
@@ -100,7 +104,7 @@ class PortraitCommands:
         if page is not None and found:
             pages = -(-len(found) // PAGE)
             page = min(max(page, 1), pages)  # A button may outlive the page that it names.
-            # A terminal ends on the newest record; a first page begins with it.
+            # Reversed for paging: a list in a terminal ends with the newest decision, but a first page begins with it.
             found = (found if words.strip() else found[::-1])[(page - 1) * PAGE : page * PAGE]
             notes += [say(self.language, "portrait.page", page=page, pages=pages)] * (pages > 1)
         if not found:

@@ -1,1 +1,1 @@
-"""The portrait function: the portrait's core joined to its objects, the table, the queue and Telegram."""
+"""The portrait function: connects the portrait's core to its stored objects, the table, the queue and Telegram."""

@@ -1,7 +1,8 @@
-"""Working through a batch of letters, which may be several owners'.
+"""Working through a batch of queue messages, which may belong to several owners.
 
-SQS counts a try against every letter that is handed back, tried or not. So a failure holds back only its own owner's
-later letters, and on its last try none: otherwise one bad letter would take a forget with it to the dead letters.
+SQS counts a try against every message that is handed back, tried or not. So a failure holds back only its own owner's
+later messages, and on its last try none: otherwise one bad message would take a forget command with it to the
+dead-letter queue.
 """
 
 import json
@@ -21,6 +22,7 @@ Records = list[dict[str, Any]]
 
 
 def serve_batch(edges: "Edges", records: Records, deadline: Deadline) -> dict[str, Any]:
+    """Serve each owner's messages in order, and return Lambda's partial batch response."""
     groups: dict[str, Records] = {}
     for record in records:
         groups.setdefault(record["attributes"]["MessageGroupId"], []).append(record)
@@ -29,6 +31,7 @@ def serve_batch(edges: "Edges", records: Records, deadline: Deadline) -> dict[st
 
 
 def _failed_of(edges: "Edges", records: Records, deadline: Deadline) -> Records:
+    """Serve one owner's messages, and return those that failed or have to wait behind one that did."""
     dead: Records = []
     waiting: Records = []
     for run in _runs(records):
@@ -42,7 +45,7 @@ def _failed_of(edges: "Edges", records: Records, deadline: Deadline) -> Records:
 
 
 def _runs(records: Records) -> Iterator[Records]:
-    """Turns that follow each other go together, but for their last try. Anything else goes alone."""
+    """Group consecutive turns, to be observed together. A turn on its last try goes alone, as does any other job."""
     for together, same in groupby(records, lambda record: _is_turn(record) and not _is_last_try(record)):
         run = list(same)
         yield from [run] if together else ([record] for record in run)

@@ -17,26 +17,34 @@ OPEN_FOR = timedelta(hours=1)
 
 
 def hold(owner: Owner, occasion: str, purpose: Purpose, **terms: str) -> str:
-    """Store what a button cannot hold, and give its id. `occasion` keeps a redelivery from making a second."""
+    """Store terms that do not fit in a button, and return their id.
+
+    `occasion` goes into the id, so that a redelivery does not store a second copy.
+    """
     proposal_id, expires = f"{purpose}-{short_id(occasion)}", owner.now() + OPEN_FOR
     owner.store.put(Proposal(id=proposal_id, action="portrait", terms=terms, expires=expires))
     return proposal_id
 
 
 def held(owner: Owner, purpose: Purpose, proposal_id: str) -> dict[str, str]:
+    """Return the terms that `hold` stored. Raise UserError if they are gone or were for another purpose."""
     if not proposal_id.startswith(f"{purpose}-"):
         raise UserError("chat.stale_button")
     return open_proposal(owner, "portrait", proposal_id).terms
 
 
 def confirming(owner: Owner, occasion: str, purpose: Purpose, label: str, **terms: str) -> list[list[Button]]:
+    """Store the terms, and return a row of two buttons that confirm and cancel them."""
     proposal_id = hold(owner, occasion, purpose, **terms)
     cancel = Button(owner.say("chat.cancel"), "dismiss", proposal_id)
     return [[Button(label, "portrait", f"{purpose}:{proposal_id}"), cancel]]
 
 
 def close_after_forgetting(owner: Owner, token: str) -> None:
-    """An earlier question about the same thing would now be about newer data."""
+    """Delete what a forget leaves behind: open confirmations of the same thing, searches and storage's own copies.
+
+    An earlier confirmation would now apply to newer data than its preview showed.
+    """
     for proposal in owner.store.all(Proposal, "forget-"):
         if token in (ALL, proposal.terms["token"]):
             owner.store.delete(Proposal, proposal.id)

@@ -20,11 +20,12 @@ _WRITTEN_HERE = (Kind.USAGE, Kind.PROPOSAL, Kind.PROBLEM, Kind.BLOCKED, Kind.DUE
 
 
 def on_command(owner: Owner, work: PortraitJob) -> None:
+    """Answer a /portrait command that the owner typed."""
     _answer(owner, work, read_request(work.content["text"]))
 
 
 def on_request(owner: Owner, work: PortraitJob) -> None:
-    """From the chat model's tool, which may only read."""
+    """Answer a request from the chat model's tool, which may only read."""
     if work.content["command"] not in ("overview", "style", "decisions", "history"):
         raise UserError("portraitist.usage")
     _answer(owner, work, PortraitRequest(work.content["command"], work.content["argument"], page=1))
@@ -42,25 +43,26 @@ def _answer(owner: Owner, work: PortraitJob, request: PortraitRequest) -> None:
 
 
 def _search(owner: Owner, work: PortraitJob, request: PortraitRequest) -> str:
-    """What a page's button needs. The words ride in it where they fit, and then are not stored at all."""
+    """Encode the search for the page buttons. Its words go in the button if they fit, and are stored only if not."""
     search = f"{request.command}:{request.argument}"
     with suppress(ValueError):
-        _turner("", 9999, search)
+        _page_button("", 9999, search)
         return search
     return "held:" + buttons.hold(owner, work.id, "search", search=search)
 
 
-def _turner(label: str, page: int, search: str) -> Button:
+def _page_button(label: str, page: int, search: str) -> Button:
     return Button(label, "portrait", f"page:{page}:{search}")
 
 
 def _page(owner: Owner, answer: PortraitAnswer, search: str) -> Message:
     turns = {owner.say("portraitist.back"): answer.page - 1, owner.say("portraitist.next"): answer.page + 1}
-    row = [_turner(label, page, search) for label, page in turns.items() if 1 <= page <= answer.pages]
+    row = [_page_button(label, page, search) for label, page in turns.items() if 1 <= page <= answer.pages]
     return Message(answer.body, [row])
 
 
 def on_page(owner: Owner, _: PortraitJob, tap: Tap, argument: str) -> None:
+    """Replace the tapped message with another page of decisions."""
     page, _colon, search = argument.partition(":")
     is_held = search.startswith("held:")
     meant = buttons.held(owner, "search", search.removeprefix("held:"))["search"] if is_held else search
@@ -74,8 +76,9 @@ def on_page(owner: Owner, _: PortraitJob, tap: Tap, argument: str) -> None:
 
 
 def on_forget(owner: Owner, work: PortraitJob, tap: Tap, proposal_id: str) -> None:
+    """Forget what the preview showed, now that the owner has confirmed it."""
     proposal = owner.store.get(Proposal, proposal_id)
-    # Claimed apart from the answer: a letter that comes again because the answer failed must not erase again.
+    # Claimed apart from the answer: a job that comes again because the answer failed must not erase again.
     with claim(owner.store, f"{work.id}/erased", owner.deadline.remaining) as mine:
         if mine:
             OwnerPortrait(owner).forget(buttons.held(owner, "forget", proposal_id)["token"], work.at)
@@ -85,7 +88,7 @@ def on_forget(owner: Owner, work: PortraitJob, tap: Tap, proposal_id: str) -> No
 
 
 def on_wipe(owner: Owner, work: PortraitJob) -> None:
-    """Chat has erased the table. What is left is the portrait, and whatever this function wrote meanwhile."""
+    """Finish a wipe. Chat has erased the table, which leaves the portrait and what this function wrote meanwhile."""
     with claim(owner.store, f"{work.id}/erased", owner.deadline.remaining) as mine:
         if mine:
             OwnerPortrait(owner).portrait.forget(ALL)

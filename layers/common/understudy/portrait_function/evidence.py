@@ -11,7 +11,7 @@ from understudy.storage.records import short_id
 from understudy.storage.store import TRANSACTION_ITEMS
 
 MOST_REQUESTS = 500
-"""Of all archives together: each day's Insight reads them all, and tries the Marketplace on them."""
+"""The limit for all archives together, because each day's Insight reads them all and tries the Marketplace on them."""
 MOST_CHARS = 1000
 _MOST_TOOLS = 20
 _NAME_CHARS = 200
@@ -24,6 +24,7 @@ class Latest:
     _seen: list[Exchange] = field(default_factory=list)
 
     def passing(self, exchanges: Iterable[Exchange]) -> Iterator[Exchange]:
+        """Yield the exchanges unchanged, keeping a shortened copy of the latest ones."""
         for exchange in exchanges:
             tools = tuple(name[:_NAME_CHARS] for name in exchange.tools[:_MOST_TOOLS])
             self._seen.append(replace(exchange, text=exchange.text[:MOST_CHARS], reply="", tools=tools))
@@ -32,11 +33,15 @@ class Latest:
             yield exchange
 
     def requests(self) -> list[Exchange]:
+        """Return the requests of the archive's last days, up to the limit."""
         return last_days(self._seen)[-MOST_REQUESTS:]
 
 
 def add_evidence(owner: Owner, requests: Sequence[Exchange]) -> int:
-    """Give how many of them now count. One that is already there keeps its expiry; past the limit, the oldest go."""
+    """Store the requests as evidence, and return how many of them now count.
+
+    One that is already stored keeps its expiry. Past the limit, the oldest are dropped.
+    """
     now = owner.now()
     stored = {each.id: each for each in owner.store.all(Imported)}
     given = {
@@ -62,6 +67,7 @@ def add_evidence(owner: Owner, requests: Sequence[Exchange]) -> int:
 
 
 def outcome(owner: Owner, count: int) -> str:
+    """Tell the owner how many requests were added, and when Insight will read them."""
     added = owner.say("portraitist.evidence_added", count=count, days=SPAN.days)
     slot = owner.settings.insight_time
     if slot is None:

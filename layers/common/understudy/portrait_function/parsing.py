@@ -1,4 +1,4 @@
-"""What follows /portrait, read as a Request. Not by a shell's rules: an apostrophe or a quote is part of the words."""
+"""Parsing the text after /portrait. A shell's rules do not apply: an apostrophe or a quote is part of the words."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Acting on each letter to the portrait function once."""
+"""Acting once on each job that is queued for the portrait function."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -26,9 +26,9 @@ if TYPE_CHECKING:
 
 
 def observe(edges: "Edges", turns: Sequence[PortraitJob], deadline: Deadline) -> None:
-    """Count one owner's turns, in one write. The core knows a message that it has seen, so none needs a claim."""
+    """Add one owner's turns to the portrait in one write. The core skips any it has seen, so none needs a claim."""
     owner = Owner.load(edges, turns[0].owner, deadline, turns[0].language)
-    # The owner gets an Alert. Trying again would only hold up the forget that mends it.
+    # The owner gets an Alert. Trying again would only hold up the forget command that clears the damage.
     with suppress(Unreadable):
         OwnerPortrait(owner).observe([_exchange(turn) for turn in turns])
         logger.info("observed", extra={"owner": owner.id, "turns": len(turns)})
@@ -41,6 +41,7 @@ def _exchange(turn: PortraitJob) -> Exchange:
 
 
 def serve(edges: "Edges", work: PortraitJob, deadline: Deadline, *, last: bool) -> None:
+    """Claim a job and do it, unless it dates from before a wipe. On the `last` try, a failure ends in an apology."""
     owner = Owner.load(edges, work.owner, deadline, work.language)
     wipe = owner.store.get(Mark, WIPE)
     if wipe and work.at < wipe.at and work.about != "wipe":
@@ -59,7 +60,7 @@ def _attempt(owner: Owner, work: PortraitJob, last: bool) -> None:
     except Exception as error:
         if not last or isinstance(error, Blocked):
             raise
-        # No dead letter: a command that is carried out days later would be a surprise.
+        # Not raised, so it leaves no dead letter: a command that is carried out days later would be a surprise.
         log_failure(error, owner=owner.id)
         owner.edges.count("Failures")
         owner.send(owner.say("portraitist.wipe_failed" if work.about == "wipe" else "portraitist.apology"))

@@ -1,4 +1,7 @@
-"""An export sent to the bot. Nothing of it is kept between the counts and the tap: Telegram is asked for it again."""
+"""Reading a chat export that the owner sent to the bot.
+
+Nothing of it is kept between showing the counts and the owner's tap: it is downloaded from Telegram again.
+"""
 
 import re
 import tempfile
@@ -26,9 +29,9 @@ from understudy.telegram.errors import NotSent
 from understudy.telegram.updates import Tap
 
 UNPACKED_BYTES = 400 * MB
-"""What the function's disk and time are sized for. Past it, the command line takes over."""
+"""The largest unpacked export that the function's disk and time allow. A larger one needs the command line."""
 _SECONDS_TO_FINISH = 90
-"""Kept back from reading, for counting, writing and answering."""
+"""The time kept back from reading, for counting, writing and answering."""
 _NAME_CHARS = 60  # At four bytes each, within what a file system takes.
 
 Use = Callable[[Iterable[Exchange]], Ingested]
@@ -36,6 +39,8 @@ Use = Callable[[Iterable[Exchange]], Ingested]
 
 @dataclass(frozen=True)
 class Read:
+    """The result of reading an export once: its counts, its latest requests and a summary for the owner."""
+
     counts: Ingested
     requests: list[Exchange]
     summary: list[str]
@@ -43,6 +48,7 @@ class Read:
 
 
 def on_document(owner: Owner, work: PortraitJob) -> None:
+    """Show what an export holds without storing it, and offer to add it to the portrait and to Insight's evidence."""
     if work.content["size"] > DOWNLOAD_BYTES:
         raise _for_the_terminal(owner, "portraitist.over_20_mb")
     file = {"file_id": work.content["file_id"], "name": _file_name(work.content["name"])}
@@ -61,18 +67,20 @@ def on_document(owner: Owner, work: PortraitJob) -> None:
 
 
 def on_ingest(owner: Owner, _: PortraitJob, tap: Tap, proposal_id: str) -> None:
+    """Add the export to the portrait, now that the owner has confirmed it."""
     read = _ingest(owner, buttons.held(owner, "ingest", proposal_id), dry_run=False)
     settle(owner, tap, views.ingested(read.counts, owner.language))
     owner.store.delete(Proposal, proposal_id)
 
 
 def on_evidence(owner: Owner, _: PortraitJob, tap: Tap, proposal_id: str) -> None:
-    read = _read(owner, buttons.held(owner, "evidence", proposal_id), _pass_over)
+    """Add the export's latest requests to Insight's evidence, now that the owner has confirmed it."""
+    read = _read(owner, buttons.held(owner, "evidence", proposal_id), _count_only)
     settle(owner, tap, outcome(owner, add_evidence(owner, read.requests)))
     owner.store.delete(Proposal, proposal_id)
 
 
-def _pass_over(exchanges: Iterable[Exchange]) -> Ingested:
+def _count_only(exchanges: Iterable[Exchange]) -> Ingested:
     return Ingested(sum(1 for _ in exchanges))
 
 
@@ -103,6 +111,7 @@ def _download(owner: Owner, file_id: str, path: Path) -> None:
 
 
 def _read_as_owner(owner: Owner, path: Path, use: Use) -> Read:
+    """Read the export. If it does not show which sender is the owner, try again with their Telegram id."""
     # Imported here, as the readers are, so that observing a turn does not wait for them on a cold start.
     from understudy.archives.owner import UnknownOwner
 
@@ -131,7 +140,7 @@ def _read_as(owner: Owner, path: Path, use: Use, me: str | None) -> Read:
 
 
 def _file_name(given: str) -> str:
-    """The name is kept because a file with no session ids gives its name to the session."""
+    """Make an upload's name safe to write. It is kept because a file with no session ids names the session."""
     name = re.sub(r"[/\\\x00-\x1f]", "_", given)
     name = name if len(name.encode()) <= 4 * _NAME_CHARS else name[-_NAME_CHARS:]
     return name if name.strip(". ") else "export"
@@ -142,4 +151,5 @@ def _without(folder: Path, value: object) -> object:
 
 
 def _for_the_terminal(owner: Owner, key: str) -> UserError:
+    """Build the error that tells the owner to ingest the file from the command line instead."""
     return UserError(key, command=f"understudy portrait ingest FILE {owner.edges.cli_options(owner.id)}")

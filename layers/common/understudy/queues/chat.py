@@ -1,4 +1,7 @@
-"""An update on its way from the webhook to chat. On the webhook's cold path, so the standard library only."""
+"""The queue message that carries an update from the webhook to chat.
+
+The webhook imports this on a cold start, so it uses no third-party library.
+"""
 
 from dataclasses import asdict, fields
 from datetime import datetime
@@ -14,6 +17,7 @@ def to_message(update: Incoming | Tap, received: datetime) -> QueueMessage:
 
 
 def from_message(body: dict[str, Any]) -> tuple[Incoming | Tap, datetime]:
+    """Return the update in a message's body, and the time at which the webhook received it."""
     shape = Tap if "tap_id" in body else Incoming
     known = {field.name: body[field.name] for field in fields(shape) if field.name in body}
     if known.get("document"):

@@ -1,4 +1,4 @@
-"""Working through the letters of an SQS event."""
+"""Working through the messages of an SQS event."""
 
 import json
 from collections.abc import Callable, Mapping
@@ -21,6 +21,8 @@ _LONGEST_TRY = timedelta(minutes=10)
 
 @dataclass(frozen=True)
 class Delivery:
+    """A queue message as it was received: its body, and which try this is, counting from 1."""
+
     body: dict[str, Any]
     attempt: int
 
@@ -32,7 +34,10 @@ class Delivery:
 def consume(
     event: Mapping[str, Any], edges: "Edges", queue: "QueueName", work: Callable[[Delivery], None]
 ) -> dict[str, Any]:
-    """Stop at the first failure and hand it back with the rest, which keeps a FIFO queue's order."""
+    """Do `work` for each message, and return Lambda's partial batch response.
+
+    The first message that fails goes back to the queue with all that follow it, which keeps a FIFO queue's order.
+    """
     records = event["Records"]
     for position, record in enumerate(records):
         try:
@@ -45,8 +50,9 @@ def consume(
 
 
 def retry_soon(records: list[dict[str, Any]], edges: "Edges", queue: "QueueName") -> dict[str, Any]:
+    """Have the messages delivered again shortly, and return the batch response that marks them as failed."""
     edges.count("Failures")
-    # If this fails too, the letters come back after the visibility timeout.
+    # If this fails too, the messages come back after the visibility timeout.
     with suppress(Exception):
         for record in records:
             edges.queue(queue).retry_soon(record["receiptHandle"])
@@ -57,7 +63,7 @@ def _attempt(delivery: Delivery, edges: "Edges", queue: "QueueName", work: Calla
     if delivery.attempt < LAST_TRY:
         work(delivery)
         return
-    # Expected first and withdrawn after, because a try that is killed cannot report anything.
+    # A try that is killed cannot report anything, so the dead letter is recorded first and withdrawn on success.
     store = Store(edges.table, delivery.owner, edges.clock)
     expected = problems.expect(store, "dead_letter", queue, _LONGEST_TRY)
     try:

@@ -21,9 +21,9 @@ class PortraitJob:
     id: str
     owner: int
     at: datetime
-    """When the webhook received it, which is what a forget's mark is compared with."""
+    """When the webhook received the update. It is compared with the marks that forgetting leaves."""
     language: Language
-    """For when a wipe has taken the settings."""
+    """The language to answer in if a wipe has erased the owner's settings."""
     about: JobKind
     content: dict[str, Any] = field(default_factory=dict)
 
@@ -39,7 +39,7 @@ class PortraitJob:
 
 
 def send_portrait_job(turn: "Turn", about: JobKind, content: dict[str, Any], part: str = "") -> None:
-    """`part` tells apart the messages of one turn."""
+    """Queue a job for the portrait function. `part` tells apart several jobs of one kind from the same turn."""
     owner = turn.owner
     work = PortraitJob(f"{turn.suffix}/{about}{part}", owner.id, turn.at, owner.language, about, content)
     owner.edges.queue("portrait").send(work.to_message())

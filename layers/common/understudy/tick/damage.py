@@ -1,4 +1,4 @@
-"""Looking again at damaged items, so that the owner hears of a repair and what waited for it goes on."""
+"""Rechecking damaged items, so that the owner hears when they are repaired and the schedules that waited resume."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -21,7 +21,7 @@ from understudy.storage.store import Store
 
 LOOK_AGAIN = timedelta(hours=1)
 
-# Each reads every item of a kind that lasts. Damage to any other kind lapses once it is no longer met.
+# How to read every item of each long-lived kind. Damage to any other kind expires once it stops being reported.
 _READERS: dict[str, Callable[[Store], object]] = {
     Kind.SETTINGS: lambda store: store.get(Settings),
     Kind.STATE: lambda store: [store.get(type(each), each.id) for each in (Proactive(), LastRun(), ToldOfCeiling())],
@@ -34,7 +34,7 @@ _READERS: dict[str, Callable[[Store], object]] = {
 
 
 def review_damage(run: Run, known: list[problems.Problem]) -> datetime | None:
-    """Report the damage that this run met, and withdraw what is mended. Gives the time to look again."""
+    """Report the damage that this run found, and resolve what has been repaired. Return when to look again."""
     store = run.owner.store
     suspects = [problem.subject for problem in known if problem.topic == "damaged" and problem.subject in _READERS]
     for kind in suspects:

@@ -28,12 +28,13 @@ from understudy.telegram.errors import Blocked, NotSent, TelegramError
 from understudy.turns.trace import Failure, Trace
 from understudy.turns.turn import Turn
 
-# An Alert or the Ceiling's own message tells of these, and one fault should make one message.
+# An Alert or the Ceiling's own message reports these, and one fault should make one message.
 _TOLD_ELSEWHERE = {("model", "key"), ("model", "quota"), ("limit", "ceiling")}
 _WHY_CHARS = 300
 
 
 def fire(owner: Owner, routine_id: str, *, absent: bool) -> None:
+    """Claim a due Routine and run it. Set it aside if the owner is absent, or it or their settings are damaged."""
     now, store = owner.now(), owner.store
     try:
         routine = store.get(Routine, routine_id)
@@ -49,12 +50,16 @@ def fire(owner: Owner, routine_id: str, *, absent: bool) -> None:
 
 
 def _set_aside(owner: Owner, routine_id: str) -> None:
+    """Stop the Routine from coming due until its schedule is resumed."""
     firing = firing_of(owner.store, routine_id) or Firing(id=routine_id)
     owner.store.put(firing.but(due_at=None))
 
 
 def _claim(owner: Owner, routine: Routine, now: datetime) -> Firing | None:
-    """Moving the firing past now is the claim, and is also why missed firings never come in a burst."""
+    """Claim the due firing, and return it unless it is stale or another invocation was first.
+
+    Moving the firing past now is the claim, and is also why missed firings never come in a burst.
+    """
     firing = firing_of(owner.store, routine.id)
     if firing and not (firing.due_at and firing.due_at <= now):
         return None
@@ -66,7 +71,7 @@ def _claim(owner: Owner, routine: Routine, now: datetime) -> Firing | None:
 
 
 def _is_fresh(owner: Owner, routine: Routine, due: datetime, now: datetime) -> bool:
-    """Like a slot, a firing is stale after three hours."""
+    """Whether the Routine was due in the last three hours. After that a firing is stale, as a daily slot is."""
     oldest = now - slots.WINDOW
     return due > oldest or cron.next_firing(routine.cron, owner.settings.zone, oldest) <= now
 
@@ -103,7 +108,7 @@ def _by_plugin(turn: Turn, routine: Routine, plugins: list[Plugin]) -> str:
     event = Event("schedule" if routine.is_sensor else "command", routine.text, turn.owner.language)
     outcome = run_plugin(turn, plugin, event)
     if not turn.owner.settings.proactive:
-        track_health(turn, plugin, outcome)  # Watch is silenced, so only an Alert can tell.
+        track_health(turn, plugin, outcome)  # Watch is silenced, so only an Alert can report a failure.
     if outcome.failure:
         raise UserError(f"sandbox.{outcome.failure.cause}", detail=outcome.failure.detail)
     if outcome.reply is None and not routine.is_sensor:
@@ -112,27 +117,27 @@ def _by_plugin(turn: Turn, routine: Routine, plugins: list[Plugin]) -> str:
 
 
 def _by_model(turn: Turn, routine: Routine, plugins: list[Plugin]) -> str:
-    toolbox = ReadingTools(turn, plugins)
-    toolbox.addresses.read(routine.text)
-    completion = converse(turn, system_prompt(turn.owner, ROUTINE), [Said(routine.text)], toolbox.tools())
+    reading = ReadingTools(turn, plugins)
+    reading.addresses.read(routine.text)
+    completion = converse(turn, system_prompt(turn.owner, ROUTINE), [Said(routine.text)], reading.tools())
     reply = spoken(turn, completion) if completion else ""
     return "" if is_quiet(reply) else reply
 
 
 def _tell_of_health(owner: Owner, routine: Routine, error: UserError | None) -> None:
-    """Watch hears when a Routine starts to fail and when it recovers, and nothing in between."""
+    """Give Watch the news that a Routine has started to fail or has recovered. Failures in between are not news."""
     why, now = clip(error.say(owner.language), _WHY_CHARS) if error else "", owner.now()
     entry = "schedules.routine_failed" if error else "schedules.routine_recovered"
     told = news(now, f"{routine.id}/{entry}", owner.say(entry, routine=routine.label, why=why))
     if routine.plugin and not error:
         problems.resolve(owner.store, "plugin", routine.plugin)
     if firing := firing_of(owner.store, routine.id):
-        with suppress(Conflict):  # Then the next firing tells.
+        with suppress(Conflict):  # After a conflict, the next firing reports it.
             owner.store.commit(swap=[firing.but(failing=why)], put=[told, due_now(now)])
 
 
 def _send(owner: Owner, routine: Routine, trace: Trace) -> UserError | None:
-    """Gives an error if the reply surely did not reach the owner."""
+    """Send a Routine's reply. Return an error if it surely did not reach the owner."""
     if routine.is_sensor:
         # A sensor's reply is news like any other, under Watch's limits.
         told = news(trace.at, trace.id, f"{routine.plugin}: {trace.reply}")

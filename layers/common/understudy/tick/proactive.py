@@ -1,4 +1,4 @@
-"""An owner's tick: lock, clock, claim, turn, send."""
+"""An owner's tick: take the lock, read the clock, then claim, run and send each Notice that is due."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -26,7 +26,10 @@ RETRY_AFTER = timedelta(minutes=10)
 
 
 def run_tick(owner: Owner, asked_at: datetime | None = None, *, keeps_failing: bool = False) -> None:
-    """`asked_at` is when the owner sent /insight now. `keeps_failing`: earlier tries at this run have crashed."""
+    """Run the owner's due Notices under their lock, and set the time of the next run.
+
+    `asked_at` is when the owner sent /insight now. `keeps_failing` means that earlier tries at this run have crashed.
+    """
     if owner.is_new:
         _forget(owner)
         return
@@ -36,16 +39,16 @@ def run_tick(owner: Owner, asked_at: datetime | None = None, *, keeps_failing: b
                 _answer(owner, owner.say("notices.busy"))
             return
         seen = _due(owner)
-        # Settings are read again after the stamp: a change is then either seen here, or leaves the owner due.
+        # Settings are read again after the Due item, so a change is either seen here or leaves the owner due.
         owner = owner.reloaded()
         steps = _Steps(Run(owner, lock, owner.now()), asked_at, keeps_failing)
         put_off(owner.store, seen, steps.serve())
 
 
 def _forget(owner: Owner) -> None:
-    """A letter that outlived a wipe must not bring the owner's state back."""
+    """Stop the tick of an owner with no settings, so that a message that outlived a wipe cannot restore any state."""
     owner.store.delete(Due, TICK)
-    if not owner.reloaded().is_new:  # They began again just now, and that was their new appointment.
+    if not owner.reloaded().is_new:  # They came back just now, so the deleted item was their new one.
         bring_forward(owner.store)
 
 
@@ -77,7 +80,7 @@ class _Steps:
     brief_spoke: bool = False
 
     def serve(self) -> datetime | None:
-        """Do what is due, and give the time of the next run."""
+        """Do what is due, and return the time of the next run."""
         if self.run.owner.is_absent():
             return None
         try:
@@ -116,11 +119,12 @@ class _Steps:
     def _slots_and_watch(self) -> None:
         for step in (self._brief, self._report, self._watch, self._insight, lambda: tell_of_ceiling(self.run)):
             if not self._attempt(step):
-                # It may have failed before its claim or after.
+                # The step may have failed before or after storing its claim, so the state is read again.
                 self.state = self._stored_state() or self.state
         self.times += self._openings().values()
 
     def _attempt(self, step: Callable[[], datetime | None]) -> bool:
+        """Run one step, note when it wants the next run, and return whether it succeeded."""
         owner = self.run.owner
         try:
             self.times.append(step())
@@ -154,7 +158,7 @@ class _Steps:
     def _brief(self) -> None:
         if self.asked_at is None and (due := self._due("brief")):
             claimed = self.state.claiming(self.run.claim, *due)
-            self.brief_spoke = True  # Should it fail, Insight still waits its turn.
+            self.brief_spoke = True  # Set first, so that Insight waits for a later run even if the Brief fails.
             self.brief_spoke, self.state = brief(self.run, self.state, claimed), claimed
 
     def _report(self) -> None:
@@ -175,7 +179,7 @@ class _Steps:
 
     def _insight_on_request(self, asked_at: datetime) -> None:
         if self.state.asked_at and asked_at <= self.state.asked_at:
-            return  # The same letter again.
+            return  # A redelivery of the same request.
         owner, spent = self.run.owner, self.state.spent.get("insight")
         self.state = self.state.but(asked_at=asked_at)
         if spent and spent.ends(owner.settings) > asked_at:

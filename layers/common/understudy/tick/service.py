@@ -1,4 +1,4 @@
-"""The schedule's firing, and the letters that it fans out."""
+"""The tick's two entry points: the schedule's firing each minute, and the queue messages that it fans out."""
 
 from datetime import datetime
 from typing import TYPE_CHECKING
@@ -21,7 +21,10 @@ if TYPE_CHECKING:
 
 
 def fan_out(edges: "Edges") -> int:
-    """Whatever SQS does not take stays due, and goes with the next firing."""
+    """Queue a message for each due item, and return how many were queued.
+
+    Whatever SQS does not take stays due, and goes with the next firing.
+    """
     due = edges.table.due(edges.clock.now())
     messages = [tick_message(each.owner, each.kind, each.item, each.at) for each in due]
     edges.count("Firings")
@@ -29,9 +32,10 @@ def fan_out(edges: "Edges") -> int:
 
 
 def serve(edges: "Edges", delivery: Delivery, deadline: Deadline) -> None:
+    """Act on one queued item: an owner's tick, a reminder or a Routine."""
     owner = Owner.load(edges, delivery.owner, deadline)
     if not (owner.is_new or edges.table.is_owner(owner.id)):
-        owner.store.put(Absence())  # Off the allow-list. If they are let in again, their first word resumes it all.
+        owner.store.put(Absence())  # Off the allow-list. If they are let in again, their first message resumes it all.
     kind, item = Kind(delivery.body["kind"]), delivery.body["item"]
     if (kind, item) == (Kind.DUE, TICK):
         asked = delivery.body.get("insight_asked_at")

@@ -13,6 +13,8 @@ KEPT = timedelta(days=30)
 
 
 class Step(Part):
+    """One model call, tool call or plugin run in a turn."""
+
     kind: Literal["model", "tool", "plugin"]
     name: str = ""
     hosts: tuple[str, ...] = ()
@@ -20,10 +22,12 @@ class Step(Part):
     tokens: int = 0
     given: str = ""
     result: str = ""
-    """The beginning only."""
+    """The beginning of what a tool returned."""
 
 
 class Failure(Part):
+    """One thing that went wrong in a turn: where, and why."""
+
     where: Literal["turn", "model", "tool", "plugin", "send", "limit"]
     name: str = ""
     cause: str
@@ -31,6 +35,8 @@ class Failure(Part):
 
 
 class Trace(Record):
+    """The stored record of a turn: its request, reply, steps, tokens and failures."""
+
     kind = Kind.TRACE
 
     source: Source
@@ -42,14 +48,14 @@ class Trace(Record):
     plugin: str = ""
     """The plugin whose answer the reply is."""
     card: str = ""
-    """The offer that the request was about."""
+    """The id of the Card whose offer the request was about."""
     forwarded: bool = False
     foreign: bool = False
-    """Fetched or forwarded text entered the turn."""
+    """Whether fetched or forwarded text entered the turn."""
     rejected: bool = False
-    """The owner tapped "Ask the model instead" under the reply."""
+    """Whether the owner tapped "Ask the model instead" under the reply."""
     again: bool = False
-    """The request is an earlier turn's, put to the model by that tap."""
+    """Whether the request is an earlier turn's, put to the model by that tap."""
     steps: tuple[Step, ...] = ()
     failures: tuple[Failure, ...] = ()
     input_tokens: int = 0
@@ -67,15 +73,16 @@ class Trace(Record):
         return tuple(step.name for step in self.steps if step.kind == "tool" and step.name not in failed)
 
     def failed(self, failure: Failure) -> "Trace":
+        """Return the Trace with this failure added, unless it has it already."""
         return self if failure in self.failures else self.but(failures=(*self.failures, failure))
 
 
 def trace_id(source: Source, at: datetime, suffix: object = "") -> str:
-    """Source first, then time, so that one query reads one source's recent turns."""
+    """Make a Trace's id. The source comes first, then the time, so that one query reads one source's recent turns."""
     return f"{source}-{at.astimezone(UTC):%Y-%m-%dT%H%M%S}-{suffix}"
 
 
 def traces_since(store: Store, since: datetime, *sources: Source) -> list[Trace]:
-    """Oldest first; of every source if none is named."""
+    """Return the Traces since a time, oldest first, from the given sources or else from all of them."""
     found = [store.all(Trace, f"{source}-", since=trace_id(source, since)) for source in sources or SOURCES]
     return sorted((trace for traces in found for trace in traces), key=lambda trace: trace.at)

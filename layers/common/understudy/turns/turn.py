@@ -17,11 +17,13 @@ from understudy.turns import usage
 from understudy.turns.trace import KEPT, Failure, Source, Step, Trace, trace_id
 
 FINISH_SECONDS = 20
-"""Kept back from the invocation's time, to write the Trace, send and let go of the lock."""
+"""The time kept back from the invocation, to write the Trace, send the reply and release the lock."""
 
 
 @dataclass(frozen=True)
 class Limits:
+    """How much of the model one turn may use."""
+
     model_calls: int
     tokens: int
     reply_tokens: int = 4096
@@ -37,7 +39,7 @@ LIMITS: dict[Source, Limits] = {
 
 
 class Stopped(UserError):
-    """The turn cannot go on with the model. Its text says why, in one honest line."""
+    """The turn cannot go on with the model. The error's text tells the owner why, in one line."""
 
     def __init__(self, cause: str) -> None:
         super().__init__(f"turns.{cause}")
@@ -46,6 +48,8 @@ class Stopped(UserError):
 
 @dataclass
 class Turn:
+    """One piece of work in progress. It calls the model within limits, and collects what goes into the Trace."""
+
     owner: Owner
     source: Source
     at: datetime
@@ -53,12 +57,12 @@ class Turn:
     steps: list[Step] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
     foreign: bool = False
-    """Set once fetched or forwarded text has entered."""
+    """Whether fetched or forwarded text has entered the turn."""
     spoke: bool = False
-    """A tool has already had something sent to the owner, so the model may add nothing."""
+    """Whether a tool has already had something sent to the owner, so that the model need not add anything."""
     writes: dict[str, Record] = field(default_factory=dict)
     deletes: dict[str, Record] = field(default_factory=dict)
-    """What plugins changed. It is written together with the Trace, so a redelivery finds both or neither."""
+    """With `writes`, what plugins changed. Both are stored with the Trace, so a redelivery finds all or nothing."""
     _input_tokens: int = 0
     _output_tokens: int = 0
 
@@ -68,9 +72,11 @@ class Turn:
         self._began = self.stopwatch()
 
     def stopwatch(self, since: float = 0) -> float:
+        """Read the monotonic clock in seconds, or with an earlier reading as `since`, the time that has passed."""
         return round(self.owner.edges.clock.monotonic() - since, 3)
 
     def complete(self, system: str, entries: Sequence[Entry], tools: Sequence[ToolSpec] = ()) -> Completion:
+        """Call the model and count its tokens. Raise Stopped if there is none, it fails, or a limit is reached."""
         model = self.owner.edges.model
         if model is None:
             raise Stopped("no_model")
@@ -86,10 +92,11 @@ class Turn:
         return completion
 
     def ask(self, prompt: str) -> str:
-        """A plugin's question to the model."""
+        """Put a plugin's question to the model, and return the answer."""
         return self.complete("Answer briefly, in plain text.", [Said(prompt)]).text
 
     def model_failed(self, error: ModelError) -> Stopped:
+        """Record a model failure, report a bad key or quota as a problem, and return the Stopped to raise."""
         detail = f"HTTP {error.status}" if error.status else ""
         self.failures.append(Failure(where="model", cause=error.cause, detail=detail))
         if error.cause in ("key", "quota"):
@@ -97,10 +104,12 @@ class Turn:
         return Stopped(f"model_{error.cause}")
 
     def crashed(self, error: Exception) -> None:
+        """Record an unexpected error by its name and last frames, without its message, which may quote the owner."""
         detail = "\n".join(frames(error)[-6:])
         self.failures.append(Failure(where="turn", cause=error_name(error), detail=detail))
 
     def trace(self, **fields: Any) -> Trace:
+        """Build the turn's Trace so far, without storing it."""
         return Trace(
             id=self.id,
             expires=self.at + KEPT,
@@ -116,6 +125,7 @@ class Turn:
         )
 
     def finish(self, **fields: Any) -> Trace:
+        """Store the Trace together with what plugins changed, and return it."""
         trace = self.trace(**fields)
         self.owner.store.commit(put=[trace, *self.writes.values()], delete=list(self.deletes.values()))
         counts = {"steps": len(trace.steps), "failures": len(trace.failures), "tokens": trace.tokens}

@@ -13,7 +13,7 @@ from understudy.turns.trace import KEPT, SOURCES, Source
 
 
 class Usage(Record):
-    """Its id is the owner's local date."""
+    """One day's tokens, by source. Its id is the owner's local date."""
 
     kind = Kind.USAGE
 
@@ -22,7 +22,7 @@ class Usage(Record):
 
     @property
     def unasked(self) -> int:
-        """What counts against the Ceiling."""
+        """The tokens of turns that the owner did not start, which count against the Ceiling."""
         return sum(count for source, count in self.tokens.items() if source != "chat")
 
 
@@ -31,6 +31,7 @@ def usage_on(store: Store, day: date) -> Usage:
 
 
 def spend(owner: Owner, source: Source, tokens: int, *, ceiling_reached: bool = False) -> None:
+    """Add tokens to today's count for a source."""
     today = owner.local().date().isoformat()
 
     def add(stored: Usage | None) -> Usage:
@@ -38,19 +39,20 @@ def spend(owner: Owner, source: Source, tokens: int, *, ceiling_reached: bool = 
         total = usage.tokens | {source: usage.tokens.get(source, 0) + tokens}
         return usage.but(tokens=total, ceiling_reached=usage.ceiling_reached or ceiling_reached)
 
-    # Chat goes on. A turn under a limit stops by itself, when it cannot read the count.
+    # A damaged count must not stop chat. A turn that has a daily limit stops by itself when it cannot read the count.
     with suppress(Damaged):
         owner.store.change(Usage, today, add)
 
 
 def week(store: Store, today: date) -> list[Usage]:
-    """The seven days that end today."""
+    """Return the usage of the seven days that end today, oldest first."""
     days = [(today - timedelta(days=back)).isoformat() for back in range(6, -1, -1)]
     stored = {usage.id: usage for usage in store.all(Usage, since=days[0])}
     return [stored.get(day, Usage(id=day)) for day in days]
 
 
 def by_source(days: list[Usage]) -> dict[str, int]:
+    """Total the tokens of each source. Brief is left out, since it never calls the model."""
     return {source: sum(day.tokens.get(source, 0) for day in days) for source in SOURCES if source != "brief"}
 
 
@@ -59,6 +61,7 @@ def by_day(days: list[Usage]) -> dict[str, int]:
 
 
 def chart(counts: dict[str, int]) -> Rich:
+    """Draw the counts as a bar chart in text."""
     width, most = max(map(len, counts)), max(counts.values())
     return pre("\n".join(f"{name:<{width}} {bar(count, most)} {grouped(count)}" for name, count in counts.items()))
 
@@ -68,6 +71,7 @@ def on_command(owner: Owner, _: str) -> Rich:
 
 
 def usage_view(owner: Owner) -> Rich:
+    """Build the answer to /usage: the week's tokens by source and by day, and today's use of the Ceiling."""
     days, language = week(owner.store, owner.local().date()), owner.language
     ceiling = owner.settings.ceiling_tokens
     return lines(
@@ -88,4 +92,5 @@ def _ceiling_line(today: Usage, ceiling: int | None, language: Language) -> str:
 
 
 def grouped(count: int) -> str:
+    """Write a number with spaces between its thousands."""
     return f"{count:,}".replace(",", " ")

@@ -1,4 +1,4 @@
-"""Who is let in, and where their update goes.
+"""Checks who sent an update, and routes it to chat's queue or to the webhook's own handlers.
 
 An ordinary message passes through with the standard library and boto3 alone; the rest is imported when a tap or a
 command needs it.
@@ -26,7 +26,7 @@ _INVITE = re.compile(r"[\w-]{32}", re.ASCII)
 
 
 def receive(edges: "Edges", event: Mapping[str, Any], deadline: Deadline) -> int:
-    """Act on an HTTP API event, and give the status. Anything authentic gets 200, or Telegram would send it again."""
+    """Act on an HTTP API event and return the status. Anything authentic gets 200, or Telegram would send it again."""
     if not _is_authentic(edges, event.get("headers") or {}):
         return 401
     update = parse_update(_body(event))
@@ -57,6 +57,7 @@ def _body(event: Mapping[str, Any]) -> object:
 
 
 def _is_invited(edges: "Edges", update: Incoming | Tap | Presence) -> bool:
+    """Redeem the invite code in a /start message, and return whether it was valid."""
     name, code = (update.command if isinstance(update, Incoming) else None) or ("", "")
     return (
         name == "start" and bool(_INVITE.fullmatch(code)) and edges.table.redeem(code, update.owner, edges.clock.now())
@@ -77,7 +78,7 @@ def _route(edges: "Edges", update: Incoming | Tap | Presence, deadline: Deadline
 
 
 def _is_for_chat(update: Incoming | Tap) -> bool:
-    """An unknown command may be a plugin's, so it goes to chat. An unknown tap is refused by the webhook."""
+    """Whether the update goes to chat. An unknown command does, as it may be a plugin's; an unknown tap does not."""
     if isinstance(update, Tap):
         return update.action in TAPS and TAPS[update.action].function == "chat"
     route = COMMANDS.get(update.command[0]) if update.command else None

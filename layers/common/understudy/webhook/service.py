@@ -21,9 +21,10 @@ if TYPE_CHECKING:
 
 
 def serve(edges: "Edges", update: Incoming | Tap | Presence, deadline: Deadline) -> None:
+    """Claim the update and handle it here, unless it is a plugin's command, which is queued for chat."""
     owner = Owner.load(edges, update.owner, deadline, update.language)
     if isinstance(update, Incoming) and update.command and is_plugin_command(owner.store, update.command[0]):
-        # Before the claim, which would make chat take the update for done.
+        # Queued without a claim, which would make chat treat the update as done.
         edges.queue("chat").send(to_message(update, edges.clock.now()))
         return
     with claim(owner.store, str(update.update_id), deadline.remaining) as mine, suppress(Blocked):

@@ -1,4 +1,4 @@
-"""What code demands of a model's draft. Each refusal is worded for the model, which may repair it."""
+"""The checks that a model's draft must pass. Each refusal is worded for the model, which may repair the draft."""
 
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
@@ -9,8 +9,8 @@ from understudy.plugins.host import Outcome
 from understudy.plugins.manifest import Plugin
 
 _AT_ONCE = 100
-# No chore's plugin may take these, and the model cannot cite them to excuse one that takes everything.
-_NOBODYS = tuple(
+# Messages that no plugin may take. The model cannot cite them, so it cannot excuse a draft that takes everything.
+_PROBES = tuple(
     PastRequest(f"probe-{n}", datetime(2025, 1, 1, tzinfo=UTC), text)
     for n, text in enumerate(
         (
@@ -33,6 +33,7 @@ class Refused(Exception):
 
 
 def check_types(trials: Trials, plugin: Plugin) -> None:
+    """Raise Refused if the draft fails the sandbox's type check."""
     if problems := trials.owner.edges.sandbox.check(plugin):
         raise Refused(f"The type check failed:\n{problems}")
 
@@ -40,21 +41,25 @@ def check_types(trials: Trials, plugin: Plugin) -> None:
 def wrongly_taken(
     trials: Trials, plugin: Plugin, unrelated: Sequence[PastRequest], excused: Callable[[PastRequest], bool]
 ) -> list[tuple[PastRequest, Outcome]]:
-    """Some of the messages that it fails on, or takes with no excuse. Empty only if there are none."""
+    """Return some of the unrelated messages that the plugin fails on, or takes without being `excused`.
 
-    def meddles(request: PastRequest, outcome: Outcome) -> bool:
+    The list is empty only if there are none.
+    """
+
+    def is_wrong(request: PastRequest, outcome: Outcome) -> bool:
         if not takes(outcome):
             return outcome.failure is not None
-        return request in _NOBODYS or not excused(request)
+        return request in _PROBES or not excused(request)
 
-    # A little at a time, since a draft that loops spends seconds on each message.
-    for batch in (_NOBODYS, *(unrelated[n : n + _AT_ONCE] for n in range(0, len(unrelated), _AT_ONCE))):
-        if found := [pair for pair in zip(batch, trials.dry(plugin, batch), strict=True) if meddles(*pair)]:
+    # In batches, stopping at the first with a fault, since a draft that loops spends seconds on each message.
+    for batch in (_PROBES, *(unrelated[n : n + _AT_ONCE] for n in range(0, len(unrelated), _AT_ONCE))):
+        if found := [pair for pair in zip(batch, trials.dry(plugin, batch), strict=True) if is_wrong(*pair)]:
             return found[:8]
     return []
 
 
 def described(outcome: Outcome) -> str:
+    """Describe the outcome of one trial run for the model."""
     if outcome.failure:
         return f"FAILED. {outcome.failure.say('en')}"
     if outcome.untried:

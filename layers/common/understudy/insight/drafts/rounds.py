@@ -1,4 +1,7 @@
-"""The rounds in which a model writes a draft: a first try and two repairs, with one request held back."""
+"""The rounds in which a model writes a draft: a first try and two repairs.
+
+One request's result is held back from the model, to show that the draft works beyond what it was fitted to.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -15,7 +18,7 @@ from understudy.plugins.manifest import Plugin
 DRAFTS = 3
 _MOST_TRIED = 12
 _MOST_ASKING = 2
-"""For a draft that asks the model, whose questions come out of the same turn's calls."""
+"""The lower limit for a draft that asks the model, because its questions use up the same turn's model calls."""
 
 
 class NoArguments(Arguments):
@@ -24,12 +27,15 @@ class NoArguments(Arguments):
 
 @dataclass(frozen=True)
 class Proof:
+    """A draft that passed its trial, with the requests that it cited and the outcomes by request id."""
+
     plugin: Plugin
     cited: Sequence[PastRequest]
     tried: dict[str, Outcome]
 
 
 def most_tried(plugin: Plugin) -> int:
+    """Return how many requests a trial of this plugin may run."""
     return _MOST_ASKING if plugin.manifest.uses_model else _MOST_TRIED
 
 
@@ -39,7 +45,7 @@ class DraftRounds:
 
     trials: Trials
     others: Sequence[PastRequest]
-    """The owner's messages. A draft must pass on each that is not part of its chore."""
+    """The owner's messages. A draft must leave alone each one that is not part of its chore."""
     repeats: Sequence[Repeat] = ()
     """The miner's groups. A request that is grouped with the cited ones counts as part of the chore."""
     state: dict[str, str] | None = None
@@ -53,6 +59,7 @@ class DraftRounds:
     _candidate: Proof | None = None
 
     def offer_tool(self) -> Tool[NoArguments]:
+        """Build the tool with which the model chooses its last draft, which then becomes `proven`."""
         return Tool("offer", "Offer the owner the last draft, if it passed its trial.", NoArguments, self._offer)
 
     def attempt(
@@ -95,16 +102,19 @@ class DraftRounds:
 
     def _wrongly_taken(self, plugin: Plugin, cited: Sequence[PastRequest]) -> list[tuple[PastRequest, Outcome]]:
         ids, texts = {each.id for each in cited}, [each.text for each in cited[-_MOST_TRIED:]]
-        kin = {turn for each in self.repeats if len(ids.intersection(each.turns)) > 1 for turn in each.turns}
+        grouped = {turn for each in self.repeats if len(ids.intersection(each.turns)) > 1 for turn in each.turns}
 
         def excused(request: PastRequest) -> bool:
-            # A shared word is too little for a turn that the model read and chose not to cite.
-            return request.id in kin or (request.id not in self.citable and same_chore(texts, [request.text]))
+            # Similar wording does not excuse a turn that the model read and chose not to cite.
+            return request.id in grouped or (request.id not in self.citable and same_chore(texts, [request.text]))
 
         return wrongly_taken(self.trials, plugin, [each for each in self.others if each.id not in ids], excused)
 
     def _tell(self, results: Sequence[tuple[PastRequest, Outcome]]) -> str:
-        """The one way by which a result reaches the model. Such a request can never again be the one held back."""
+        """Describe results for the model, and note that these requests can never again be the one held back.
+
+        Every result reaches the model through here.
+        """
         self._shown |= {each.id for each, _ in results}
         return "\n".join(f"- {quoted(each.text)}: {described(outcome)}" for each, outcome in results)
 

@@ -42,17 +42,17 @@ class TryDraft(Arguments):
 
 @dataclass
 class DraftTools:
-    """`open_turn` and `try_draft`, over the requests that the model is shown. The `offer` tool is the rounds'."""
+    """The `open_turn` and `try_draft` tools, over the requests that the model is shown. DraftRounds has `offer`."""
 
     rounds: DraftRounds
     turns: Mapping[str, PastRequest]
-    """By label, such as t7. Only these can be opened or cited."""
+    """The requests by label, such as t7. Only these can be opened or cited."""
     traces: Mapping[str, Trace]
-    """By id, for the requests that have one."""
+    """The Traces by id, for the requests that have one."""
     installed: Sequence[Plugin]
     language: Language
     objection: Callable[[Plugin, list[PastRequest]], str | None] = lambda plugin, cited: None
-    """The caller's own reason, in words for the model, not to try a draft for the requests that it cites."""
+    """The caller's own check of a draft and its cited requests: a reason not to try it, worded for the model."""
     last_name: str = ""
     """The name of the last draft that was tried."""
 
@@ -84,7 +84,7 @@ class DraftTools:
         return self.rounds.attempt(plugin, cited)
 
     def _fault_in(self, call: TryDraft, plugin: Plugin) -> str | None:
-        """What is wrong with the call, apart from its code. Such a fault uses up none of the model's drafts."""
+        """Say what is wrong with the call, apart from its code. Such a fault uses up none of the model's drafts."""
         if unknown := sorted(set(call.turns) - set(self.turns)):
             return f"These turns do not exist: {', '.join(unknown[:5])}"
         # Code writes every count in an offer, so the model's own words may hold none.

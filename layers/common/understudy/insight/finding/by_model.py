@@ -19,7 +19,7 @@ DIGEST_LINES = 120
 
 
 def from_model(case: Case) -> Finding | None:
-    """The chore for which the model wrote a plugin that passed its trial, if there is one."""
+    """Have the model choose a chore and write a plugin. Return it if it passed its trial and the model offers it."""
     digest = _digest(case)
     turns = {f"t{n}": each for n, each in enumerate(digest, 1)}
     rounds = DraftRounds(case.trials, case.requests, case.repeats, citable=frozenset(each.id for each in digest))
@@ -37,7 +37,7 @@ def from_model(case: Case) -> Finding | None:
 
 
 def _digest(case: Case) -> list[PastRequest]:
-    """The requests that the model is shown: the latest of all, and the latest of each repeat."""
+    """Choose the requests that the model is shown: the latest of all, and the latest of each repeat."""
     asked = [each for each in case.open_requests if not is_small_talk(each.text)]
     repeated = {turn for repeat in case.repeats for turn in repeat.turns[-12:]}
     recent = {each.id for each in asked[-DIGEST_LINES:]}
@@ -52,7 +52,7 @@ def _cards_tool(case: Case) -> Tool[NoArguments]:
 
 
 def _objection(case: Case, plugin: Plugin, cited: list[PastRequest]) -> str | None:
-    """Why the daily Insight may not offer a plugin for these requests."""
+    """Say why the daily Insight may not offer a plugin for these requests, or return None if it may."""
     if not case.is_repeat(cited):
         return f"A chore needs at least {LEAST_TURNS} turns on {LEAST_DAYS} days."
     if _standing(case, plugin, cited) == "closed":

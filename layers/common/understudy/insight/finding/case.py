@@ -23,26 +23,30 @@ from understudy.turns.turn import Turn
 
 @dataclass(frozen=True)
 class Finding:
+    """What an Insight has found to tell the owner: a Card, and the draft that it offers, if any."""
+
     card: Card
     plugin: Plugin | None = None
 
 
 @dataclass
 class Case:
+    """The evidence and working notes of one Insight."""
+
     turn: Turn
     trials: Trials
     memory: KnownChores
     traces: dict[str, Trace]
     requests: list[PastRequest]
-    """All of the 14 days', oldest first."""
+    """All the requests of the last 14 days, oldest first."""
     open_requests: list[PastRequest]
-    """Those that belong to no closed chore."""
+    """The requests that belong to no closed chore."""
     repeats: list[Repeat]
     causes: list[Cause]
     arrived: dict[str, datetime]
     """When Insight could first have seen each imported request."""
     repairs: dict[str, int]
-    """How often each repair has been paid for."""
+    """How many times the model has been paid to attempt each repair."""
     near: list[Near] = field(default_factory=list)
 
     @property
@@ -54,20 +58,24 @@ class Case:
         return self.turn.at
 
     def days(self, requests: Sequence[PastRequest]) -> int:
+        """Count the owner's local days on which the requests were made."""
         return len({self.owner.local(each.at).date() for each in requests})
 
     def is_repeat(self, requests: Sequence[PastRequest]) -> bool:
+        """Whether there are enough requests, on enough days, to make a chore."""
         return len(requests) >= LEAST_TURNS and self.days(requests) >= LEAST_DAYS
 
     def note(self, why: str, what: str, requests: Sequence[PastRequest] = ()) -> None:
+        """Note something that was nearly offered, for /insights to show."""
         self.near.append(Near(why=why, what=clip(what, 80), turns=len(requests), days=self.days(requests)))
 
     def requests_of(self, repeat: Repeat) -> list[PastRequest]:
+        """Return the repeat's requests that are still open."""
         turns = set(repeat.turns)
         return [each for each in self.open_requests if each.id in turns]
 
     def nearly(self) -> tuple[Near, ...]:
-        """What was noted on the way, then the repeats that led to nothing."""
+        """Return what was nearly offered: the notes made on the way, then the repeats that led to nothing."""
         repeats = [
             Near(why="repeat", what=clip(each.example, 80), turns=len(each.turns), days=each.days)
             for each in self.repeats
@@ -79,6 +87,7 @@ class Case:
         return Card(id=card_id(self.owner.id, self.now), topic=topic, at=self.now, **fields)
 
     def chore(self, plugin: Plugin, cited: Sequence[PastRequest], tried: dict[str, Outcome], **fields: Any) -> Finding:
+        """Build the Finding that offers a plugin for the cited requests."""
         ids = {each.id for each in cited}
         regular = (each.usual_time for each in self.repeats if 2 * len(ids & set(each.turns)) > len(ids))
         card = self.card(

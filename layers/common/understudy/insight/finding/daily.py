@@ -25,7 +25,10 @@ _MOST_NEAR = 5
 
 
 def insight(run: Run, *, asked: bool) -> None:
-    """`asked`: the owner sent /insight now, and is told the outcome even if there is no offer."""
+    """Run one Insight, and send its offer if it finds one.
+
+    `asked` means that the owner sent /insight now, and is told the outcome even if there is no offer.
+    """
     owner = run.owner
     earlier = owner.store.get(LastRun, "insight") or LastRun()
     search = _Search(
@@ -53,9 +56,11 @@ def _send(run: Run, finding: Finding, last: LastRun) -> None:
 
 @dataclass
 class _Search:
+    """The search for one Finding: the Marketplace, then failures, then the model, then unused plugins."""
+
     turn: Turn
     last: LastRun
-    """Kept up to date, so that what was paid for is remembered however the search ends."""
+    """The record of this run, kept up to date so that what was paid for is remembered however the search ends."""
 
     def run(self) -> Finding | None:
         try:

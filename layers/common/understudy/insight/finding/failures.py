@@ -1,4 +1,4 @@
-"""The last day's failures, folded by cause. Pure."""
+"""The last day's failures, grouped by cause. Pure."""
 
 import re
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ SPAN = timedelta(hours=24)
 RECURRING_TURNS = 3
 _MOST = 10
 _OUTAGE = timedelta(hours=1)
-"""A model that is away for less than this has an outage, not a wrong setting."""
+"""A model that fails for less than this long is having an outage, and no setting is to blame."""
 
 _SETTINGS = {
     ("model", "key"): "model_key",
@@ -28,30 +28,35 @@ _SETTINGS = {
 
 @dataclass(frozen=True)
 class Cause:
+    """One kind of failure, with the turns in which it happened."""
+
     key: str
     failure: Failure
     traces: tuple[Trace, ...]
     over: bool
-    """It is the model's, and the model has answered since."""
+    """Whether it was the model that failed, and the model has answered since."""
 
     @property
     def recurs(self) -> bool:
+        """Whether it deserves an Insight: it hit enough turns, is not over, and was not a short outage."""
         away = self.failure.where == "model" and self.failure.cause in ("down", "slow", "nonsense")
         brief = away and self.traces[-1].at - self.traces[0].at < _OUTAGE
         return len(self.traces) >= RECURRING_TURNS and not self.over and not brief
 
     @property
     def setting(self) -> str | None:
+        """The name of the advice to give, if a setting can fix this failure."""
         return _SETTINGS.get((self.failure.where, self.failure.cause))
 
     @property
     def lies_in(self) -> Literal["setting", "plugin", "understudy", "outside"]:
+        """Where the fault lies, which decides what Insight does about it."""
         where, cause = self.failure.where, self.failure.cause
         if self.setting:
             return "setting"
         if where == "plugin":
             return "outside" if cause in ("fetch", "refused") else "plugin"
-        # A site that is down, or a tool that rightly said no, is nothing to mend. Nor is Telegram's own outage.
+        # A site that is down, or a tool that rightly said no, is nothing to fix. Nor is Telegram's own outage.
         malformed = self.failure.detail == "HTTP 400"
         if (where == "tool" and cause != "bad_arguments") or (where == "send" and not malformed):
             return "outside"
@@ -59,20 +64,24 @@ class Cause:
 
     @property
     def line(self) -> str:
+        """The cause and its count of turns, in one line for the model."""
         return f"{len(self.traces)} {'turn' if len(self.traces) == 1 else 'turns'}: {self.key}"
 
 
 def cause_key(failure: Failure) -> str:
-    """A plugin's or a tool's message may quote what it was given, so quotations are masked as well as digits."""
+    """Return the key that failures with the same cause share.
+
+    A plugin's or a tool's message may quote what it was given, so quotations are masked as well as digits.
+    """
     detail = failure.detail.splitlines()[-1] if failure.detail else ""
-    if failure.where == "send" and detail == "HTTP 400":  # Ours, so it must not be folded with Telegram's outages.
+    if failure.where == "send" and detail == "HTTP 400":  # Our fault, so not grouped with Telegram's outages.
         detail = "bad request"
     masked = re.sub(r"\d+", "#", re.sub(r"""(['"]).*\1""", "…", detail))[:120]
     return " ".join(filter(None, (failure.where, failure.name, failure.cause, masked)))
 
 
 def fold(traces: Sequence[Trace]) -> list[Cause]:
-    """At most ten causes, the one in most turns first. `traces` are oldest first."""
+    """Group the failures into at most ten causes, the most frequent first. `traces` must be oldest first."""
     found: dict[str, tuple[Failure, dict[str, Trace]]] = {}
     for trace in traces:
         for failure in trace.failures:

@@ -23,6 +23,7 @@ Standing = Literal["new", "returning", "closed"]
 
 
 def is_closed(card: Card, now: datetime) -> bool:
+    """Whether the Card stops its chore from being offered. An unanswered one may return once, after 30 days."""
     if card.answer == "pending":
         return card.returned or now - card.at < RETURNS_AFTER
     return card.answer != "reopened"
@@ -30,15 +31,21 @@ def is_closed(card: Card, now: datetime) -> bool:
 
 @dataclass(frozen=True)
 class KnownChores:
+    """The chores that the owner has already been offered, or has a plugin for."""
+
     trials: Trials
     cards: list[Card]
     installed: list[Installed]
     served: dict[str, list[str]]
-    """What each installed plugin has lately answered. One that came from the command line has no other requests."""
+    """The requests that each installed plugin has lately answered.
+
+    For a plugin that came from the command line, these are the only requests by which its chore is known.
+    """
     now: datetime
 
     @classmethod
     def recall(cls, trials: Trials, traces: Sequence[Trace], now: datetime) -> "KnownChores":
+        """Load the owner's Cards and plugins, and find in the Traces what each plugin has answered."""
         store = trials.owner.store
         installed = store.all(Installed)
         typed = [trace for trace in traces if not trace.forwarded and not trace.request.startswith("/")]
@@ -54,7 +61,7 @@ class KnownChores:
         return [card for card in self.chores if is_closed(card, self.now)]
 
     def still_open(self, requests: Sequence[PastRequest]) -> list[PastRequest]:
-        """Without those that a closed Card cited, or that its plugin or an installed one would take."""
+        """Drop the requests that a closed Card cited, or that its plugin or an installed one would take."""
         cited = {turn for card in self.closed for turn in card.turns}
         remaining = [each for each in requests if not each.served and each.id not in cited]
         for plugin in self._closed_plugins():
@@ -63,11 +70,15 @@ class KnownChores:
         return remaining
 
     def closes(self, texts: Sequence[str]) -> bool:
+        """Whether these requests read like those of a closed chore."""
         known = [*(card.requests for card in self.closed), *self.served.values()]
         return any(same_chore(theirs, texts[-_COMPARED:]) for theirs in known)
 
     def standing(self, plugin: Plugin, texts: Sequence[str], *, ready: bool) -> Standing:
-        """Of the chore that this plugin does for these requests."""
+        """Say whether the chore that this plugin does for these requests is new, returning or closed.
+
+        `ready` means that the plugin comes from the Marketplace.
+        """
         cards = [card for card in self.chores if self._is_its_card(card, plugin, texts, ready)]
         # No two ready plugins do one chore, however alike their requests look.
         apart = {card.name for card in self.chores if ready and card.ready}
@@ -78,6 +89,7 @@ class KnownChores:
         return "returning" if any(card.answer == "pending" for card in cards) else "new"
 
     def knows_cause(self, cause: str) -> bool:
+        """Whether a Card, other than a reopened one, has already told the owner of this failure."""
         return any(card.cause == cause and card.answer != "reopened" for card in self.cards)
 
     def _is_its_card(self, card: Card, plugin: Plugin, texts: Sequence[str], ready: bool) -> bool:
@@ -86,7 +98,7 @@ class KnownChores:
         return not (ready and card.ready) and self._is_same(card.requests, plugin, texts)
 
     def _is_same(self, known: Sequence[str], plugin: Plugin, texts: Sequence[str]) -> bool:
-        """The requests read alike, or the plugin would take half of the known ones."""
+        """Whether it is the same chore: the requests read alike, or the plugin would take half of the known ones."""
         theirs = [PastRequest(str(n), self.now, text) for n, text in enumerate(known)]
         return bool(theirs) and (
             same_chore(known, texts[-_COMPARED:]) or 2 * len(self.trials.taken(plugin, theirs)) >= len(theirs)

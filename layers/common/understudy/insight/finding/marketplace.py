@@ -1,4 +1,4 @@
-"""The Marketplace goes first: it needs no model."""
+"""Finding a chore that a Marketplace plugin already does. This is tried first, because it needs no model."""
 
 from understudy.insight.finding.case import Case, Finding
 from understudy.insight.miner.request import PastRequest
@@ -9,6 +9,7 @@ _TRIED_ONLINE = 5
 
 
 def from_marketplace(case: Case) -> Finding | None:
+    """Find the ready plugin that takes the most open requests and passes its trial, if they amount to a chore."""
     taken = [(plugin, case.trials.taken(plugin, case.open_requests)) for plugin in _usable(case)]
     for plugin, requests in sorted(taken, key=lambda pair: -len(pair[1])):
         if case.is_repeat(requests):

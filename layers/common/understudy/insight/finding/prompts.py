@@ -46,15 +46,17 @@ word QUIET. The manifest cannot change, and the stored state is kept, so go on r
 
 
 def chore_system(case: Case) -> str:
+    """Return the system prompt for finding a chore."""
     return f"{_CHORE.format(language=LANGUAGE_NAMES[case.owner.language])}\n\n{writing_guide()}"
 
 
 def repair_system() -> str:
+    """Return the system prompt for repairing a plugin."""
     return f"{_REPAIR}\n\n{writing_guide()}"
 
 
 def chore_opening(case: Case, labels: dict[str, str], digest: list[PastRequest]) -> str:
-    """`labels` gives each turn the short name by which the model cites it."""
+    """Write the first message of a search for a chore. `labels` has the short name by which each turn is cited."""
     sections = {
         "repeats": [_repeat_line(repeat, labels) for repeat in case.repeats],
         "failures": [cause.line for cause in case.causes],
@@ -65,7 +67,7 @@ def chore_opening(case: Case, labels: dict[str, str], digest: list[PastRequest])
 
 
 def closed_lines(case: Case) -> list[str]:
-    """Code knows a chore again only by its wording, so the model is shown these to know the rest."""
+    """List the closed chores for the model, which can recognise a reworded one that code would miss."""
     known = {name: ("installed", tuple(texts)) for name, texts in case.memory.served.items()}
     known |= {card.name: (card.answer, card.requests) for card in case.memory.closed[-40:]}
     return [
@@ -75,6 +77,7 @@ def closed_lines(case: Case) -> list[str]:
 
 
 def repair_opening(plugin: Plugin, cause: Cause, failing: Iterable[str]) -> str:
+    """Write the first message of a repair: the plugin, its failure and the requests that it fails on."""
     manifest = plugin.manifest.model_dump_json(exclude={"examples"}, exclude_defaults=True)
     sections = {"manifest": [manifest], "source": [plugin.source], "failure": [cause.line], "requests": list(failing)}
     return "\n\n".join(data_block(name, rows) for name, rows in sections.items())

@@ -1,4 +1,4 @@
-"""A repaired version of an installed plugin: shown failing before, and passing after."""
+"""Repairing an installed plugin. A trial must show the old version failing and the new one passing."""
 
 from dataclasses import replace
 
@@ -23,7 +23,7 @@ from understudy.plugins.manifest import Plugin
 
 _KEPT_WORKING = 4
 _STEPS = 5
-"""Three tries, an offer and one slip. The rest of the turn's calls are left for finding a chore."""
+"""Model calls for a repair: three tries, an offer and one mistake. The turn's other calls are for finding a chore."""
 
 
 class TryRepair(Arguments):
@@ -31,6 +31,7 @@ class TryRepair(Arguments):
 
 
 def repair(case: Case, cause: Cause, broken: Plugin, key: str) -> Finding | None:
+    """Reproduce a plugin's failure and have the model fix it. `key` names the failure on the resulting Card."""
     name = broken.manifest.name
     # A copy of the real state, since what a plugin stored is a common reason for it to fail.
     state = {each.id.removeprefix(f"{name}/"): each.value for each in case.owner.store.all(StateValue, f"{name}/")}
@@ -47,15 +48,15 @@ def repair(case: Case, cause: Cause, broken: Plugin, key: str) -> Finding | None
             return outcome.handled
         if outcome.handled or outcome.failure:
             return bool(outcome.reply) and outcome.reply != old.reply
-        # Passing on a message mends it only if that was never the plugin's job, and its job is shown to still work.
+        # Leaving a message alone is a fix only if it was never the plugin's job, and its job is shown to still work.
         return bool(good) and not same_chore([each.text for each in good], [request.text])
 
     def attempt(call: TryRepair) -> ToolOutput:
         try:
-            mended = Plugin(manifest=broken.manifest, source=call.source)
+            repaired = Plugin(manifest=broken.manifest, source=call.source)
         except ValidationError as error:
             return ToolOutput(problems_in(error), failed=True)
-        return rounds.attempt(mended, [*good, *failing], holding=failing)
+        return rounds.attempt(repaired, [*good, *failing], holding=failing)
 
     rounds = DraftRounds(case.trials, _left_alone(case, broken), case.repeats, state, accepts)
     try_repair = Tool("try_repair", "Check and try the mended source.", TryRepair, attempt)
@@ -69,7 +70,7 @@ def repair(case: Case, cause: Cause, broken: Plugin, key: str) -> Finding | None
 
 
 def _failing(case: Case, cause: Cause, broken: Plugin, state: dict[str, str]) -> dict[str, Outcome]:
-    """The requests on which the installed version goes wrong again now."""
+    """Replay the failed requests, and return by id the outcomes in which the installed version still goes wrong."""
     failed = {trace.id for trace in cause.traces}
     requests = [_as_message(each) for each in case.requests if each.id in failed][-most_tried(broken) // 2 :]
     outcomes = zip(requests, case.trials.run(broken, requests, state), strict=True)
@@ -78,7 +79,7 @@ def _failing(case: Case, cause: Cause, broken: Plugin, state: dict[str, str]) ->
 
 
 def _as_message(request: PastRequest) -> PastRequest:
-    """A trial has only messages, so a command is tried as the words that follow it."""
+    """Strip a leading /command from the request, because a trial has only messages."""
     return replace(request, text=request.text.partition(" ")[2]) if request.text.startswith("/") else request
 
 

@@ -10,6 +10,7 @@ from understudy.turns.trace import KEPT, traces_since
 
 
 def from_failures(case: Case) -> Finding | None:
+    """Find a recurring failure to act on, with advice about a setting, an issue report or a repair."""
     # Repairs go last: they need the model, and the other causes may be that it cannot be reached.
     for cause in sorted(case.causes, key=lambda each: each.lies_in == "plugin"):
         if cause.recurs and (finding := _action(case, cause)):
@@ -45,6 +46,7 @@ def _repaired(case: Case, cause: Cause) -> Finding | None:
 
 
 def from_disuse(case: Case) -> Finding | None:
+    """Find a plugin that has not run for 30 days, and offer once to remove it."""
     offered = {card.fingerprint for card in case.memory.cards if card.topic == "removal"}
     old = [it for it in case.memory.installed if case.now - it.since >= KEPT and it.plugin.fingerprint not in offered]
     traces = traces_since(case.owner.store, case.now - KEPT, "chat", "routine", "watch") if old else []

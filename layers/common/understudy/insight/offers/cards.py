@@ -23,31 +23,33 @@ class Sample(Part):
 
 
 class Card(Record):
+    """The memory of one Insight: what was offered, on what evidence, and the owner's answer."""
+
     kind = Kind.CARD
 
     topic: Topic
     at: datetime
     name: str = ""
-    """The plugin's."""
+    """The plugin's name."""
     fingerprint: str = ""
-    """Of the draft on offer, or for a removal of the installed plugin."""
+    """The fingerprint of the draft on offer or, for a removal, of the installed plugin."""
     replaces: str = ""
-    """For a repair: the fingerprint of the version that it mends."""
+    """For a repair: the fingerprint of the broken version."""
     ready: bool = False
-    """From the Marketplace."""
+    """Whether the plugin comes from the Marketplace."""
     evidence: tuple[datetime, ...] = ()
     turns: tuple[str, ...] = ()
     requests: tuple[str, ...] = ()
-    """Some of the owner's own, by which the chore is known again under another name."""
+    """Some of the owner's requests, by which the chore is recognised even under another name."""
     usual_time: time | None = None
     sample: Sample | None = None
     untried: tuple[str, ...] = ()
     cause: str = ""
-    """The failure that it is about."""
+    """The key of the failure that the Card is about."""
     report: str = ""
     """For an issue: the whole text for the developer."""
     returned: bool = False
-    """The chore had been offered before, and gone unanswered."""
+    """Whether the chore had been offered before and gone unanswered."""
     answer: Answer = "pending"
     shown: datetime | None = None
     messages: tuple[int, ...] = ()
@@ -59,7 +61,7 @@ class Card(Record):
 
 
 class Draft(Record):
-    """Its id is the plugin's fingerprint."""
+    """A plugin that has been offered for installing. Its id is the plugin's fingerprint."""
 
     kind = Kind.DRAFT
 
@@ -71,11 +73,12 @@ class Draft(Record):
 
 
 def card_id(owner: int, at: datetime) -> str:
-    """In time order. The owner is hashed in, so one owner's button never names another's Card."""
+    """Make a Card id that sorts by time. The owner is hashed in, so one owner's button never names another's Card."""
     return f"{int(at.timestamp()):010}{short_id(owner, at)[:8]}"
 
 
 def tapped_card(store: Store, argument: str) -> Card:
+    """Return the Card that a button's argument names. Raise UserError if it is gone."""
     card = store.get(Card, argument.partition(" ")[0])
     if card is None:
         raise UserError("chat.stale_button")
@@ -83,13 +86,16 @@ def tapped_card(store: Store, argument: str) -> Card:
 
 
 def mark_shown(store: Store, card: Card, message_id: int | None) -> None:
-    """So that a typed reply finds it. The id is None when the send's outcome is unknown."""
+    """Record which message showed the Card, so that a typed reply finds it.
+
+    `message_id` is None when the send's outcome is unknown.
+    """
     ids, now = () if message_id is None else (message_id,), store.clock.now()
     store.change(Card, card.id, lambda it: it.but(shown=now, messages=(*it.messages, *ids)[-3:]) if it else None)
 
 
 def offered_plugin(store: Store, card: Card) -> Plugin:
-    """The bytes that were offered. The fingerprint is worked out again, never trusted."""
+    """Return exactly the plugin that the Card offered, or raise UserError. Its fingerprint is computed, not trusted."""
     draft = store.get(Draft, card.fingerprint) if card.has_draft else None
     if draft is None or (plugin := draft.plugin.as_named_by(card.fingerprint)) is None:
         raise UserError("insight.draft_changed")

@@ -18,7 +18,7 @@ from understudy.telegram.updates import Tap
 
 
 def on_install(owner: Owner, tap: Tap) -> None:
-    """A skill takes this one tap. Code, and anything that would displace a plugin, takes a second."""
+    """Handle Install: install a skill at once, but ask again for code or for anything that would displace a plugin."""
     card, plugin, present = _on_offer(owner, tap)
     if plugin.manifest.kind == "skill" and not _displaced(card, present):
         _install(owner, tap, card, plugin, present)
@@ -27,6 +27,7 @@ def on_install(owner: Owner, tap: Tap) -> None:
 
 
 def on_confirm(owner: Owner, tap: Tap) -> None:
+    """Handle the second tap, under the sheet of what the plugin may do: install it."""
     card, plugin, present = _on_offer(owner, tap)
     # The button holds what its sheet said would be replaced. If that has changed since, the owner is asked again.
     if tap.argument.partition(" ")[2] == _displaced(card, present):
@@ -40,6 +41,7 @@ def on_read_source(owner: Owner, tap: Tap) -> None:
 
 
 def on_decline(owner: Owner, tap: Tap) -> None:
+    """Record that the owner declined the offer, unless they have accepted it already."""
     card = tapped_card(owner.store, tap.argument)
     if _record(owner, card, "declined"):
         _clear_offer(owner, tap, card)
@@ -49,7 +51,7 @@ def on_decline(owner: Owner, tap: Tap) -> None:
 
 
 def on_tell_developer(owner: Owner, tap: Tap) -> None:
-    """Nothing is posted: the link opens a form, and the owner sends it or not."""
+    """Show the issue report, with a link to a filled-in form. Nothing is posted unless the owner submits it."""
     card = tapped_card(owner.store, tap.argument)
     if card.topic != "issue":
         raise UserError("chat.stale_button")
@@ -62,6 +64,7 @@ def on_tell_developer(owner: Owner, tap: Tap) -> None:
 
 
 def on_retire(owner: Owner, tap: Tap) -> None:
+    """Remove the unused plugin that the Card names, unless it has been changed or reinstalled since."""
     card = _undecided(owner, tap)
     installed = owner.store.get(Installed, card.name) if card.topic == "removal" else None
     if installed is None or not installed.plugin.as_named_by(card.fingerprint) or installed.since > card.at:
@@ -72,7 +75,7 @@ def on_retire(owner: Owner, tap: Tap) -> None:
 
 
 def _on_offer(owner: Owner, tap: Tap) -> tuple[Card, Plugin, Installed | None]:
-    """The Card, its draft, and the plugin that has the draft's name now."""
+    """Return the tapped Card, its draft, and the installed plugin of the same name, if there is one."""
     card = _undecided(owner, tap)
     plugin = offered_plugin(owner.store, card)
     present = owner.store.get(Installed, plugin.manifest.name)
@@ -99,7 +102,10 @@ def _record(owner: Owner, card: Card, answer: Answer) -> bool:
 
 
 def _displaced(card: Card, present: Installed | None) -> str:
-    """The start of the fingerprint of a plugin that has the name, unless it is the version that a repair mends."""
+    """Return the short fingerprint of the plugin that installing would displace, or "" if there is none.
+
+    The broken version that a repair replaces does not count.
+    """
     return "" if present is None or present.plugin.as_named_by(card.replaces) else present.plugin.fingerprint[:12]
 
 
@@ -117,11 +123,11 @@ def _install(owner: Owner, tap: Tap, card: Card, plugin: Plugin, present: Instal
     manifest = plugin.manifest
     if present is None and len(owner.store.all(Installed)) >= MOST_PLUGINS:
         raise UserError("plugins.too_many", limit=MOST_PLUGINS)
-    mended = present if card.topic == "repair" else None
+    repaired = present if card.topic == "repair" else None
     installed = Installed(
-        id=manifest.name, plugin=plugin, since=owner.now(), enabled=mended.enabled if mended else True
+        id=manifest.name, plugin=plugin, since=owner.now(), enabled=repaired.enabled if repaired else True
     )
-    put, delete = ([], []) if mended else _routine_changes(owner, plugin, present)
+    put, delete = ([], []) if repaired else _routine_changes(owner, plugin, present)
     try:
         # Both swaps are against what was read above, so of two racing taps one installs.
         owner.store.commit(swap=[installed, card.but(answer="accepted")], put=put, delete=delete)
@@ -136,7 +142,10 @@ def _install(owner: Owner, tap: Tap, card: Card, plugin: Plugin, present: Instal
 
 
 def _routine_changes(owner: Owner, plugin: Plugin, present: Installed | None) -> tuple[list[Record], list[Record]]:
-    """The schedule is part of the fingerprint, and the offer and the sheet both name it."""
+    """Return the records to put and to delete, so that the plugin has the Routine that its manifest asks for.
+
+    It needs no tap of its own: the schedule is part of the fingerprint, and the offer and the sheet both name it.
+    """
     routine_id, schedule = sensor_id(plugin.manifest.name), plugin.manifest.schedule
     routine = Routine(id=routine_id, cron=schedule or "", plugin=plugin.manifest.name)
     if schedule:

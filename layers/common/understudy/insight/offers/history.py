@@ -17,7 +17,7 @@ _PAGE = 8
 
 
 class Near(Part):
-    """Something that nearly qualified."""
+    """A chore or a repair that was nearly offered, and why it was not."""
 
     why: str
     what: str
@@ -26,25 +26,28 @@ class Near(Part):
 
 
 class LastRun(Record):
+    """How the latest Insight ended, and what the model has already been asked."""
+
     kind = Kind.STATE
 
     id: str = "insight"
     at: datetime | None = None
     verdict: str = "interrupted"
     detail: str = ""
-    """An entry of the catalogue that says more."""
+    """The key of a catalogue text that says more about the verdict."""
     near: tuple[Near, ...] = ()
     looked: datetime | None = None
-    """When the model last read the digest."""
+    """When the model last read the owner's recent requests."""
     settled: datetime | None = None
-    """When it last read the repeats and found nothing to offer."""
+    """When the model last read the repeats and found nothing to offer."""
     unfinished: int = 0
-    """Looks in a row that were paid for and did not end."""
+    """How many of the model's searches in a row were paid for and did not finish."""
     repairs: dict[str, int] = {}
     """How often the model has been asked for each repair."""
 
 
 def on_command(owner: Owner, text: str) -> Message | None:
+    """Show the overview, or for `/insight now` ask the tick to run an Insight."""
     if text.lower() not in ("now", "сейчас"):
         return overview(owner, 0)
     now = owner.now().isoformat()
@@ -54,6 +57,7 @@ def on_command(owner: Owner, text: str) -> Message | None:
 
 
 def verdict_lines(owner: Owner, run: LastRun) -> list[Text]:
+    """Explain how a run ended, and list what was nearly offered."""
     why = owner.say(f"insight.verdict_{run.verdict}", detail=owner.say(run.detail) if run.detail else "")
     near: list[Text] = [
         join("• ", inert(each.what), ": ", owner.say(f"insight.near_{each.why}", turns=each.turns, days=each.days))
@@ -63,6 +67,7 @@ def verdict_lines(owner: Owner, run: LastRun) -> list[Text]:
 
 
 def overview(owner: Owner, skip: int) -> Message:
+    """Show whether Insight is on, how it last ran, and one page of Cards after the newest `skip`."""
     slot, run = owner.settings.insight_time, owner.store.get(LastRun, "insight")
     is_on = slot is not None and owner.settings.proactive
     rows: list[Text] = [owner.say("insight.is_on", time=f"{slot:%H:%M}") if is_on else owner.say("insight.is_off")]
@@ -82,10 +87,12 @@ def overview(owner: Owner, skip: int) -> Message:
 
 
 def on_page(owner: Owner, tap: Tap) -> None:
+    """Send the next page of older Cards."""
     owner.send(overview(owner, int(tap.argument[:5]) if tap.argument.isdecimal() else 0))
 
 
 def on_reopen(owner: Owner, tap: Tap) -> None:
+    """Offer again a Card that was declined, or whose plugin has since been removed."""
     card = tapped_card(owner.store, tap.argument)
 
     def rule(stored: Card | None) -> Card | None:
@@ -98,13 +105,17 @@ def on_reopen(owner: Owner, tap: Tap) -> None:
 
 
 def on_show(owner: Owner, tap: Tap) -> None:
+    """Send a Card's offer again."""
     card = tapped_card(owner.store, tap.argument)
     message = offer(owner, card, offered_plugin(owner.store, card) if card.has_draft else None)
     mark_shown(owner.store, card, owner.send(message))
 
 
 def _was_removed(owner: Owner, card: Card) -> bool:
-    """Insight never offers such a chore again, so this is the only way back to its plugin."""
+    """Whether the Card's plugin was installed and later removed.
+
+    Insight never offers such a chore again, so reopening the Card is the only way back to its plugin.
+    """
     accepted = card.answer == "accepted" and card.topic in ("chore", "proposal")
     return accepted and owner.store.get(Installed, card.name) is None
 

@@ -1,4 +1,4 @@
-"""The package for the developer: allow-listed fields only, and never a word that the owner or the model wrote."""
+"""The issue report for the developer: allow-listed fields only, and never a word that the owner or the model wrote."""
 
 import platform
 from collections.abc import Iterable, Mapping
@@ -11,19 +11,23 @@ from understudy.storage.secrets import BOT_TOKEN, MODEL_KEY
 from understudy.turns.trace import Failure, Step, Trace
 
 URL_BYTES = 6000
-"""GitHub refuses about 8,000, and its sign-in page wraps the address once more."""
+"""The longest issue link. GitHub refuses about 8,000 bytes, and its sign-in page wraps the address once more."""
 _BODY_BYTES = URL_BYTES - 800
 # Only code writes these details. A tool's or a plugin's may quote the request.
 _SAFE_DETAIL = ("turn", "model", "send")
 
 
 def package_for(owner: Owner, trace: Trace, failure: Failure | None = None, turns: int = 1) -> str:
+    """Write the report of one failure, or of all the Trace's, with the owner's id and the bot's secrets cut out."""
     known = [str(owner.id), *(owner.edges.secrets.get(name) for name in (BOT_TOKEN, MODEL_KEY))]
     return package(trace, [failure] if failure else trace.failures, turns, owner.edges.environ, known)
 
 
 def package(trace: Trace, failures: Iterable[Failure], turns: int, environ: Mapping[str, str], known: list[str]) -> str:
-    """The first line is the title. Secrets are cut before the text is shortened, or half of one could survive."""
+    """Write the report, with its title on the first line and the `known` secrets cut out.
+
+    Secrets are cut before the text is shortened, or half of one could survive.
+    """
     failed = [_failure(each) for each in failures]
     rows = [
         failed[0].splitlines()[0] if failed else f"A {trace.source} turn went wrong",
@@ -43,6 +47,7 @@ def package(trace: Trace, failures: Iterable[Failure], turns: int, environ: Mapp
 
 
 def issue_url(repository: str, report: str) -> str:
+    """Return the link to GitHub's new-issue form, filled in with the report."""
     title, _, body = report.partition("\n")
     query = urlencode({"title": title[:50], "body": body.strip()}, quote_via=quote)
     return f"https://github.com/{repository}/issues/new?{query}"
@@ -53,7 +58,7 @@ def _step(step: Step) -> str:
 
 
 def _tool_name(name: str) -> str:
-    """A plugin's name tells what the owner uses it for."""
+    """Return a tool's name for the report, hiding a plugin's, which would reveal what the owner uses it for."""
     return "plugin" if name.startswith("plugin_") else name
 
 

@@ -1,4 +1,7 @@
-"""The one message of an Insight. Code writes every count and claim; text from elsewhere is one inert line."""
+"""The one message that an Insight sends.
+
+Code writes every count and claim. Text from elsewhere is shown as one inert line, with no live links or commands.
+"""
 
 from collections.abc import Sequence
 
@@ -9,16 +12,18 @@ from understudy.owners.owner import Owner
 from understudy.plugins.manifest import Manifest, Plugin
 
 _DATES_SHOWN = 5
-# With these, the longest offer still fits one Telegram message.
+# With these limits, the longest offer still fits one Telegram message.
 _PARAMS_CHARS, _HOSTS_CHARS = 1000, 200
 
 
 def offer(owner: Owner, card: Card, plugin: Plugin | None) -> Message:
+    """Build the message that presents a Card. `plugin` is its draft, if it has one."""
     rows = _plugin_rows(owner, card, plugin.manifest) if plugin else _plain_rows(owner, card)
     return Message(lines(rows), buttons(owner, card))
 
 
 def buttons(owner: Owner, card: Card) -> list[list[Button]]:
+    """Build a Card's accept and decline buttons. Advice about a setting has none."""
     if card.topic == "setting":
         return []
     accept, action = {
@@ -29,6 +34,7 @@ def buttons(owner: Owner, card: Card) -> list[list[Button]]:
 
 
 def label(owner: Owner, card: Card) -> str:
+    """Name the Card in a few words, for a list or a button."""
     return owner.say(f"insight.label_{card.topic}", name=card.name)
 
 
@@ -112,7 +118,7 @@ def _needs(owner: Owner, manifest: Manifest) -> Text:
 
 
 def _params(owner: Owner, manifest: Manifest) -> Text:
-    """The model may have written these too, so they are quoted. The source view has a long one in full."""
+    """List the plugin's params, quoted because the model may have written them. The source view has them in full."""
     params = manifest.params
     limit = _PARAMS_CHARS if sum(map(len, params.values())) <= _PARAMS_CHARS else _PARAMS_CHARS // len(params)
     named = [join(f"{name} ", _quoted(owner, value, limit)) for name, value in params.items()]
@@ -120,7 +126,7 @@ def _params(owner: Owner, manifest: Manifest) -> Text:
 
 
 def _hosts(hosts: Sequence[str]) -> Text:
-    """The sheet lists them all before anything is installed."""
+    """List the hosts, shortened if need be. The sheet lists them all before anything is installed."""
     return code(clip(", ".join(hosts), _HOSTS_CHARS))
 
 
@@ -129,7 +135,7 @@ def _listed(heading: str, items: Sequence[Text]) -> Text:
 
 
 def _quoted(owner: Owner, text: str, limit: int) -> Text:
-    """Quotation marks inside become plain ones, so that the text cannot close its own quotation."""
+    """Quote text from elsewhere. Quotation marks inside become plain ones, so that it cannot close the quotation."""
     opening, closing = list(owner.say("insight.quotes"))
     visible = "".join(char for char in clip(text, limit) if char.isprintable())
     return join(opening, inert(visible.translate(dict.fromkeys(map(ord, '“”„‟«»"'), "'"))), closing)

@@ -26,17 +26,22 @@ _TRIED_ONLINE = 5
 
 @dataclass(frozen=True)
 class Proposed:
+    """The Card that was offered for a person's plugin, and the counts from its trial."""
+
     card: Card
     examples: int
-    """Those that ran to the end. The rest needed the model, a secret or a host that a trial may not reach."""
+    """How many examples ran to the end. The rest needed the model, a secret or a host that a trial may not reach."""
     requests: int
     taken: int
     failed: int
-    """Of those taken and then tried online."""
+    """How many of the requests that it took then failed when tried online."""
 
 
 def propose(owner: Owner, written: Plugin, language: Language) -> Proposed:
-    """It spends no tokens and sends no secret: a run that would is left untried. `language` is the author's."""
+    """Try a plugin on its examples and on the owner's past requests, then offer it. `language` is the author's.
+
+    This spends no tokens and sends no secret: a run that would is left untried.
+    """
     sandbox = owner.edges.sandbox
     if problems := sandbox.check(written):
         raise UserError("operating.type_check", problem=problems.partition("\n")[0])
@@ -83,7 +88,10 @@ def _finished(outcome: Outcome) -> bool:
 
 
 def _taken(trials: Trials, plugin: Plugin, requests: Sequence[PastRequest], language: Language) -> list[PastRequest]:
-    """Installed, it will be shown every message, so it must not break on one that the owner really sent."""
+    """Return the requests that the plugin takes, and raise UserError if it breaks on any.
+
+    Once installed it will be shown every message, so it must not break on one that the owner really sent.
+    """
     outcomes = list(zip(requests, trials.dry(plugin, requests), strict=True))
     for request, outcome in outcomes:
         if outcome.failure and not takes(outcome):
@@ -117,7 +125,7 @@ def _send(owner: Owner, plugin: Plugin, card: Card) -> None:
     try:
         message_id = owner.send(offer(owner, card, plugin))
     except (NotSent, Blocked):
-        # A Card that nobody saw would close its chore to Insight.
+        # A Card that nobody saw would stop Insight from offering its chore.
         owner.store.delete(Card, card.id)
         raise
     mark_shown(owner.store, card, message_id)

@@ -41,7 +41,10 @@ def _forms(value: str) -> Iterator[str]:
 
 
 def _in_base64(value: str) -> Iterator[str]:
-    """Inside a longer base64 string a value has three spellings, by its offset. Their ends depend on the neighbours."""
+    """Yield the ways in which the value can appear inside a longer base64 string.
+
+    It has three spellings, by its offset. Their ends depend on the neighbouring bytes, so they are left off.
+    """
     for offset, skip in ((0, 0), (1, 2), (2, 3)):
         raw = bytes(offset) + value.encode()
         for encode in (base64.b64encode, base64.urlsafe_b64encode):

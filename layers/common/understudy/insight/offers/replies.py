@@ -1,4 +1,4 @@
-"""A typed reply to an offer. "Yes" brings the button; no words ever install."""
+"""Understanding a typed reply to an offer. "Yes" brings the button back: words alone never install anything."""
 
 import re
 from contextlib import suppress
@@ -16,7 +16,7 @@ from understudy.turns.trace import Trace
 
 _IN_VIEW = timedelta(hours=24)
 _NOD_COUNTS = timedelta(hours=1)
-"""A later "ok" is as likely meant for a reminder or another Notice."""
+"""How long a bare "ok" counts as a yes. A later one is as likely meant for a reminder or another Notice."""
 _QUESTION_OPEN = timedelta(minutes=15)
 _INSTALL = set(words("install ставь ставим поставь поставить установи установить устанавливай"))
 _NODS = set(words("ok okay good ок окей хорошо ага"))
@@ -25,7 +25,7 @@ _NO = set(words("no nope nah not don't нет не неа"))
 _FILLER = set(words("it please thanks thank you now that this the plugin let's"))
 _FILLER |= set(words("надо нужно спасибо пожалуйста его это плагин"))
 _NAMES = set(words("plugin плагин плагина плагине плагину"))
-# "It" alone proves nothing ("what time is it in Tokyo?"), so a question has only these words, or _OF_IT.
+# "It" alone proves nothing ("what time is it in Tokyo?"), so a question must use only these words or match _OF_IT.
 _ABOUT = set(words("what what's how why does do would will can is it this that for mean work need safe free exactly"))
 _ABOUT |= set(words("and so tell me more about explain details а и что как зачем почему это оно такое значит будет"))
 _ABOUT |= set(words("делать делает умеет работает безопасно бесплатно расскажи подробнее объясни мне нужно"))
@@ -37,16 +37,17 @@ class About:
     """What an open offer means for one message."""
 
     card: str = ""
-    """Its id, if the message is about it."""
+    """The Card's id, if the message is about its offer."""
     reply: str = ""
-    """Code's answer, if the model is not needed."""
+    """The reply that code gives, if the model is not needed."""
     context: str = ""
-    """For the model's prompt."""
+    """Text about the offer to add to the model's prompt."""
     foreign: bool = False
-    """The context holds text that was fetched, or that fetched text may have shaped."""
+    """Whether the context holds text that was fetched, or that fetched text may have shaped."""
 
 
 def about_offer(owner: Owner, text: str, reply_to: int | None) -> About:
+    """Work out whether a message is about an open offer, and if so how to answer it."""
     cards = owner.store.latest(Card, 8 if reply_to is None else 30)
     offers = [card for card in cards if card.answer in ("pending", "reopened") and card.topic != "setting"]
     if replied := next((card for card in offers if reply_to in card.messages), None):
@@ -63,7 +64,10 @@ def buttons_for(owner: Owner, card_id: str) -> list[list[Button]]:
 
 
 def _unaddressed(owner: Owner, card: Card, text: str, *, is_reply: bool) -> About:
-    """A message that does not reply to the offer is about it only while the offer is the last thing on the screen."""
+    """Judge a message that is not a Telegram reply to the offer.
+
+    Unless it speaks of installing, it is about the offer only while that is the last thing on the screen.
+    """
     verdict, last = _verdict(text), _last_answer(owner)
     if verdict is not None and not _INSTALL.isdisjoint(words(text)):
         return _answer(owner, card, verdict)
@@ -84,7 +88,7 @@ def _unaddressed(owner: Owner, card: Card, text: str, *, is_reply: bool) -> Abou
 
 
 def _last_answer(owner: Owner) -> Trace | None:
-    """Of any session: /new and a long silence do not bring the offer back into view."""
+    """Return the latest reply in any session, since /new and a long silence do not bring the offer back into view."""
     latest = [trace for source in ("chat", "routine") for trace in owner.store.latest(Trace, 1, f"{source}-")]
     return max((trace for trace in latest if trace.reply), key=lambda trace: trace.at, default=None)
 
@@ -109,7 +113,7 @@ def _plugin(owner: Owner, card: Card) -> Plugin | None:
 
 
 def _mention(owner: Owner, card: Card) -> str:
-    """Code's words only, since the message is most likely about something else."""
+    """Mention the offer to the model in code's words only, since the message is most likely about something else."""
     plugin = _plugin(owner, card) if card.ready else None
     does = plugin.manifest.description_in("en") if plugin else ""
     return f"You last sent the owner an offer ({card.topic} {card.name}), which only their tap can accept. {does}"
@@ -133,6 +137,7 @@ def _asks_about_it(text: str) -> bool:
 
 
 def _verdict(text: str) -> bool | None:
+    """Read the text as a plain yes (True) or no (False). Anything else is None."""
     said = set(words(text)) - _FILLER
     if not said or not said <= _YES | _NO or re.search(r"[\d?]", text):
         return None
