@@ -9,7 +9,7 @@ import json
 import re
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NoReturn, Self
 
 from pydantic import (
     AfterValidator,
@@ -19,11 +19,10 @@ from pydantic import (
     Field,
     ModelWrapValidatorHandler,
     TypeAdapter,
-    ValidationError,
     ValidationInfo,
     model_validator,
 )
-from pydantic_core import InitErrorDetails
+from pydantic_core import PydanticKnownError
 
 from understudy import cron
 from understudy.commands import COMMANDS
@@ -49,8 +48,8 @@ def _rule(check: Callable[[Any], Any]) -> AfterValidator:
     return AfterValidator(apply)
 
 
-def _within(kind: type, **limits: Any) -> AfterValidator:
-    """pydantic's own constraints, as a rule for authors."""
+def _within(kind: object, **limits: Any) -> AfterValidator:
+    """pydantic's own check of a type and its constraints, as a rule for authors."""
     adapter: TypeAdapter[Any] = TypeAdapter(Annotated[kind, Field(**limits)], config=ConfigDict(defer_build=True))
     return _rule(adapter.validate_python)
 
@@ -92,6 +91,10 @@ def _within_size(source: str) -> str:
     return source
 
 
+def _no_such_field(_: object) -> NoReturn:
+    raise PydanticKnownError("extra_forbidden")
+
+
 def _per_language(value: object) -> object:
     return {"en": value} if isinstance(value, str) else value
 
@@ -102,6 +105,7 @@ def _listed(value: object) -> object:
 
 HostName = Annotated[str, _rule(_host)]
 Key = Annotated[str, _within(str, pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,31}$")]
+LanguageCode = Annotated[str, _within(Language)]
 Title = Annotated[str, _within(str, max_length=60), _rule(_one_line)]
 Line = Annotated[str, _within(str, max_length=400), _rule(_one_line)]
 Texts = Annotated[tuple[str, ...], BeforeValidator(_listed)]
@@ -112,15 +116,14 @@ class _Part(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="allow", hide_input_in_errors=True)
 
+    # Checked with the known fields, so that a misspelt name is reported beside the field that it leaves missing.
+    __pydantic_extra__: dict[str, Annotated[Any, _rule(_no_such_field)]]
+
     @model_validator(mode="wrap")
     @classmethod
     def _as_written(cls, given: Any, build: ModelWrapValidatorHandler[Self], info: ValidationInfo) -> Self:
         part = build(given)
         if info.context is not _STORED and part is not given:
-            if unknown := [
-                InitErrorDetails(type="extra_forbidden", loc=(it,), input="") for it in part.model_extra or ()
-            ]:
-                raise ValidationError.from_exception_data(cls.__name__, unknown)
             part._check_consistency()
         return part
 
@@ -161,8 +164,8 @@ class Learned(_Part):
 class Manifest(_Part):
     # Fingerprints leave defaults out. So a new field, in any part, needs an empty default, such as None or ().
     name: Annotated[str, _within(str, pattern=r"^[a-z][a-z0-9]*(-[a-z0-9]+)*$", max_length=32)]
-    title: Annotated[dict[Language, Title], Field(min_length=1), BeforeValidator(_per_language)]
-    description: Annotated[dict[Language, Line], Field(min_length=1), BeforeValidator(_per_language)]
+    title: Annotated[dict[LanguageCode, Title], Field(min_length=1), BeforeValidator(_per_language)]
+    description: Annotated[dict[LanguageCode, Line], Field(min_length=1), BeforeValidator(_per_language)]
     kind: Literal["code", "skill"] = "code"
     command: Annotated[str, _within(str, pattern=r"^[a-z][a-z0-9_]{0,31}$"), _rule(_free_command)] | None = None
     hosts: Annotated[tuple[HostName, ...], _within(tuple, max_length=10)] = ()
@@ -203,15 +206,16 @@ class Plugin(_Part):
     @property
     def fingerprint(self) -> str:
         """A hash of the source and of every known field that is not at its default."""
-        return _digest(_set_fields(self, unknown=False))
+        return _digest(_set_fields(self, _left_out))
 
     def as_named_by(self, fingerprint: str) -> "Plugin | None":
         """The plugin with only what this fingerprint covers, or None if it is the fingerprint of something else.
 
-        A newer version's fingerprint also covers the fields that only it knows.
+        A newer version's fingerprint also covers the fields that only it knows. In those, an empty value may be
+        the default of a new part, which it leaves out, or an entry of a table, which it keeps.
         """
-        for unknown in (True, False):
-            if _digest(fields := _set_fields(self, unknown=unknown)) == fingerprint:
+        for unknown in (_left_out, _whole, _without_empties):
+            if _digest(fields := _set_fields(self, unknown)) == fingerprint:
                 return Plugin.model_validate(fields, context=_STORED)
         return None
 
@@ -239,18 +243,31 @@ StoredPlugin = Annotated[Plugin, BeforeValidator(_from_storage)]
 """A plugin as the field of a record."""
 
 
-def _set_fields(value: Any, *, unknown: bool) -> Any:
-    """As JSON values, without defaults. With `unknown`, a newer version's fields count too, unless they are empty."""
+def _set_fields(value: Any, unknown: Callable[[Any], Any]) -> Any:
+    """As JSON values, without defaults. A newer version's field counts as what `unknown` makes of it, unless empty."""
     if isinstance(value, tuple):
-        return [_set_fields(each, unknown=unknown) for each in value]
+        return [_set_fields(each, unknown) for each in value]
     if not isinstance(value, _Part):
         return value
-    known = type(value).model_fields
-    return {
-        name: _set_fields(each, unknown=unknown)
-        for name, each in value
-        if (each != known[name].default if name in known else unknown and each)
+    fields = type(value).model_fields
+    known = {
+        name: _set_fields(each, unknown) for name, each in value if name in fields and each != fields[name].default
     }
+    return known | {name: kept for name, each in (value.model_extra or {}).items() if (kept := unknown(each))}
+
+
+def _left_out(value: Any) -> None:
+    return None
+
+
+def _whole(value: Any) -> Any:
+    return value
+
+
+def _without_empties(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _without_empties(each) for name, each in value.items() if each}
+    return [_without_empties(each) for each in value] if isinstance(value, list) else value
 
 
 def _digest(fields: dict[str, Any]) -> str:
