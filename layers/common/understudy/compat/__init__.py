@@ -59,21 +59,24 @@ class _Loader:
 
     def exec_module(self, module: ModuleType) -> None:
         if self._module in MODULES:
-            # An import gives whatever stands here afterwards.
-            sys.modules[module.__name__] = import_module(_PACKAGE + MODULES[self._module])
+            # An import gives whatever stands here afterwards. Another thread's, begun meanwhile, still gives `module`.
+            moved = sys.modules[module.__name__] = import_module(_PACKAGE + MODULES[self._module])
+            vars(module)["__getattr__"] = partial(getattr, moved)
             return
         if self._ordinary:
             self._ordinary.exec_module(module)
-        vars(module)["__getattr__"] = partial(_old_name, self._module)
+        vars(module)["__getattr__"] = partial(_old_name, module, _OLD_NAMES.get(self._module, {}))
         for class_name, renamed in _OLD_METHODS.get(self._module, {}).items():
             holder = getattr(module, class_name)
             for old, new in renamed.items():
                 setattr(holder, old, vars(holder)[new])
 
 
-def _old_name(module: str, name: str) -> Any:
-    if (path := _OLD_NAMES.get(module, {}).get(name)) is None:
-        raise AttributeError(f"module {_PACKAGE + module!r} has no attribute {name!r}")
+def _old_name(module: ModuleType, old_names: dict[str, str], name: str) -> Any:
+    if name == "__all__" and old_names:  # Without it, `import *` gives only what the module itself holds.
+        return [*(each for each in vars(module) if not each.startswith("_")), *old_names]
+    if (path := old_names.get(name)) is None:
+        raise AttributeError(f"module {module.__name__!r} has no attribute {name!r}")
     where, _, new = path.partition(":")
     return getattr(import_module(_PACKAGE + where), new)
 
