@@ -9,7 +9,7 @@ export AWS_EC2_METADATA_DISABLED := true
 # Many containers set this, and then every process compiles moto and boto3 anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test check bench build deploy verify-build
+.PHONY: demo run test check bench build deploy verify-build
 
 $(UV):
 	$(PYTHON) -m venv .tools
@@ -33,6 +33,9 @@ else
 	echo && $(BIN)/understudy portrait style && echo && $(BIN)/understudy portrait decisions && \
 	echo && $(BIN)/understudy repeats $${ME:+--me "$$ME"} -- "$$ARCHIVE"
 endif
+
+run: $(READY)
+	@$(BIN)/understudy run
 
 # These two run the built layer on Python 3.13, and uv does not see one that pyenv has and has not selected.
 bench verify-build: export PATH := $(PATH)$(addprefix :,$(addsuffix /bin,$(shell pyenv prefix 3.13 2>/dev/null)))

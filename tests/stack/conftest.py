@@ -9,6 +9,7 @@ from tests.stack.guarantees.outside import intercepting
 from tests.stack.harness import START, Bot, ScriptedModel, Web
 from tests.stack.operating.operator import Operator
 from understudy.local.stack import local_stack
+from understudy.template.grants import granted
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -56,7 +57,7 @@ def outside_calls():
 
     with intercepting(record):
         yield calls
-    assert roles.missing(calls, roles.granted()) == [], "template.yaml lacks these grants"
+    assert roles.missing(calls, granted()) == [], "template.yaml lacks these grants"
     assert roles.malformed(calls) == []
 
 

@@ -1,75 +1,13 @@
 """IAM's verdict on a call, from the roles in template.yaml. moto judges neither key conditions nor transactions."""
 
 import re
-from dataclasses import dataclass, replace
-from fnmatch import fnmatchcase
-from functools import cache
+from dataclasses import replace
 
 from tests.stack.guarantees.outside import partition
-from understudy.template.document import ACCOUNT, REGION, Template, document
+from understudy.template.document import ACCOUNT, REGION
+from understudy.template.grants import Access
 
-LEADING_KEYS = ("ForAllValues:StringLike", "dynamodb:LeadingKeys")
 _ACTIONS = {"SendMessageBatch": "SendMessage", "ListObjectsV2": "ListBucket", "HeadObject": "GetObject"}
-
-
-@dataclass(frozen=True, order=True)
-class Access:
-    """One action on one resource. In a grant, the last two are patterns."""
-
-    function: str
-    action: str
-    resource: str
-    key: str = "*"
-    """The partition, for the table."""
-
-    def covers(self, need):
-        same = (self.function, self.action) == (need.function, need.action)
-        return same and fnmatchcase(need.resource, self.resource) and fnmatchcase(need.key, self.key)
-
-    @property
-    def kind(self):
-        return self.key.partition("#")[0]
-
-    def __str__(self):
-        return f"{self.function} {self.action} {self.resource.split(':', 5)[-1]} {self.kind}".removesuffix(" *")
-
-
-@cache
-def granted(provider="openai"):
-    template = Template({"ModelProvider": provider})
-    return frozenset(
-        grant
-        for logical, function in template.resources("AWS::Serverless::Function").items()
-        for policy in _policies(template, document()["Resources"][logical]["Properties"]["Role"]["Fn::GetAtt"])
-        for statement in policy["PolicyDocument"]["Statement"]
-        for grant in _grants(function["CodeUri"].rpartition("/")[2], statement)
-    )
-
-
-def _policies(template, role_arn):
-    role = role_arn.removesuffix(".Arn")
-    attached = template.resources("AWS::IAM::Policy").values()
-    own = template.resources("AWS::IAM::Role")[role]["Policies"]
-    return own + [policy for policy in attached if template.physical_name(role) in policy["Roles"]]
-
-
-def _grants(function, statement):
-    conditions = {(test, key): it for test, keys in statement.get("Condition", {}).items() for key, it in keys.items()}
-    keys = conditions.pop(LEADING_KEYS, ["*"])
-    # Whatever this reader would misjudge, it refuses.
-    assert not conditions, f"unknown conditions {list(conditions)}"
-    assert statement["Effect"] == "Allow"
-    assert statement.keys() <= {"Sid", "Effect", "Action", "Resource", "Condition"}
-    return [
-        Access(function, action, resource, key)
-        for action in listed(statement["Action"])
-        for resource in listed(statement["Resource"])
-        for key in keys
-    ]
-
-
-def listed(value):
-    return value if isinstance(value, list) else [value]
 
 
 def needs(call):

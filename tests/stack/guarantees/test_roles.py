@@ -7,9 +7,9 @@ import pytest
 
 from tests.stack.guarantees import roles
 from tests.stack.guarantees.outside import Outside
-from tests.stack.guarantees.roles import Access, granted
 from understudy.storage.keys import Kind, key
 from understudy.template.document import Template
+from understudy.template.grants import Access, granted, listed
 
 TABLE = Template().resolve({"Fn::GetAtt": "Table.Arn"})
 FUNCTIONS = ("webhook", "chat", "tick", "portrait")
@@ -46,7 +46,7 @@ def test_only_the_portraits_role_reaches_the_bucket_and_the_key():
 
     statements = template.resources("AWS::KMS::Key")["PortraitKey"]["KeyPolicy"]["Statement"]
     uses = re.compile(r"kms:(\*|Decrypt|Encrypt|ReEncrypt|Generate|CreateGrant|Create\*)")
-    users = [each["Principal"] for each in statements if any(map(uses.match, roles.listed(each["Action"])))]
+    users = [each["Principal"] for each in statements if any(map(uses.match, listed(each["Action"])))]
     assert users == [{"AWS": template.resolve({"Fn::GetAtt": "PortraitRole.Arn"})}]
 
 

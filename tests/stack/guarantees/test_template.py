@@ -5,8 +5,8 @@ from graphlib import TopologicalSorter
 
 import pytest
 
-from understudy.queues.consuming import LAST_TRY
 from understudy.storage.leases import LOCK_TIME
+from understudy.storage.queues import LAST_TRY
 from understudy.template.document import Template, document
 
 template = Template()

@@ -10,6 +10,7 @@ from tests.stack.guarantees.tour import Tour
 from tests.stack.portrait.kit import items, objects
 from tests.telegram.judge import judge
 from understudy.chat.data import SPARED
+from understudy.template.grants import granted
 
 # AWS makes these calls with the function's role, so no test can see them. The portrait's use of its KMS key is
 # indirect too, through S3, but the key's own policy grants that.
@@ -31,7 +32,7 @@ def test_the_tour_uses_every_grant_and_speaks_the_bot_api(stack, model, web, out
         Path(path).write_text(everything, "utf-8")
     tour.finish()
 
-    direct = {grant for grant in roles.granted() if grant.action not in INDIRECT}
+    direct = {grant for grant in granted() if grant.action not in INDIRECT}
     assert [str(grant) for grant in roles.unused(outside_calls, direct)] == []
     assert classes_without_sample([json.loads(line) for line in everything.splitlines()]) == []
     for call in stack.telegram.calls:

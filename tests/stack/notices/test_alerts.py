@@ -10,10 +10,11 @@ from understudy.models.contract import ModelError
 from understudy.notices.run import Proactive
 from understudy.owners import problems
 from understudy.owners.due import TICK, Due, bring_forward
-from understudy.queues.consuming import LAST_TRY, consume
+from understudy.queues.consuming import consume
 from understudy.schedules.reminders import Reminder
 from understudy.schedules.routines import Firing, Routine
 from understudy.settings.record import Settings
+from understudy.storage.queues import LAST_TRY
 from understudy.turns.usage import Usage
 
 

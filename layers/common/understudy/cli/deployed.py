@@ -1,4 +1,4 @@
-"""From a stack's name to its edges."""
+"""From --stack or --local to the edges of what it names."""
 
 import os
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from botocore.exceptions import ClientError
 
+from understudy.cli.home import at_home
 from understudy.errors import UserError
 from understudy.operations.stack import REFUSALS, Deployed, environment, explained
 from understudy.storage.aws import clients
@@ -17,8 +18,14 @@ DEFAULT_STACK = "understudy"
 
 
 @contextmanager
-def deployed(name: str | None) -> Iterator[Deployed]:
-    """Inside it, a refusal by AWS or Telegram becomes one clear line."""
+def deployed(name: str | None, local: bool = False) -> Iterator[Deployed]:
+    """The named stack, or the home folder. Inside it, a refusal by AWS or Telegram becomes one clear line."""
+    if local and name is not None:
+        raise UserError("standalone.stack_and_local")
+    if local:
+        with at_home() as home:
+            yield home
+        return
     try:
         yield connect(name or DEFAULT_STACK)
     except REFUSALS as error:

@@ -4,19 +4,25 @@ import textwrap
 from dataclasses import asdict
 
 from understudy.cli.deployed import deployed
-from understudy.cli.output import JsonFlag, OwnerOption, StackOption, print_json, terminal_language
+from understudy.cli.output import JsonFlag, LocalFlag, OwnerOption, StackOption, print_json, terminal_language
 from understudy.cli.terminal import said, show
 from understudy.errors import UserError
 from understudy.operations.doctor import Doctor, Result
+from understudy.operations.home import AtHome
+from understudy.operations.home_doctor import HomeDoctor
 
 _MARKS = {"ok": ("✓", ""), "warning": ("!", "yellow"), "failed": ("✗", "red")}
 
 
-def doctor(stack: StackOption = None, owner: OwnerOption = None, as_json: JsonFlag = False) -> None:
-    """Check a deployed stack, and say how to mend what is wrong."""
+def doctor(
+    stack: StackOption = None, owner: OwnerOption = None, as_json: JsonFlag = False, local: LocalFlag = False
+) -> None:
+    """Check a deployed stack or the home folder, and say how to mend what is wrong."""
     results = []
-    with deployed(stack) as it:
-        for result in Doctor(it, terminal_language(), owner).examine():
+    with deployed(stack, local) as it:
+        language = terminal_language()
+        checks = HomeDoctor(it, language, owner) if isinstance(it, AtHome) else Doctor(it, language, owner)
+        for result in checks.examine():
             results.append(result)
             if not as_json:
                 _show(result)

@@ -19,7 +19,7 @@ def replay(file: Annotated[Path, typer.Argument(help="One JSON object a line.")]
 
 
 def chat() -> None:
-    """Talk to the real handlers in the terminal, with no AWS account. Nothing is kept."""
+    """Talk to the real handlers in the terminal, with time that you move. Nothing is kept: for that, see `run`."""
     _need_moto()
     from understudy.cli import conversation
 

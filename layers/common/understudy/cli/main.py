@@ -13,6 +13,7 @@ from understudy.errors import UserError
 
 # Each name is a function or a Typer group in that module of this package.
 COMMANDS = {
+    "run": "run",
     "chat": "local",
     "replay": "local",
     "portrait": "portrait",

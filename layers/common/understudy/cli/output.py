@@ -13,7 +13,8 @@ from understudy.texts import Language
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print only JSON on standard output.")]
 StackOption = Annotated[str | None, typer.Option("--stack", help="Work on this deployed stack.")]
-OwnerOption = Annotated[int | None, typer.Option("--owner", help="The owner's Telegram id, if the stack has several.")]
+LocalFlag = Annotated[bool, typer.Option("--local", help="Work on what `understudy run` keeps on this machine.")]
+OwnerOption = Annotated[int | None, typer.Option("--owner", help="The owner's Telegram id, if there are several.")]
 
 out = Console(markup=False, highlight=False, emoji=False)
 err = Console(markup=False, highlight=False, emoji=False, stderr=True)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from understudy.cli import authoring
-from understudy.cli.output import JsonFlag, OwnerOption, StackOption, print_json, terminal_language
+from understudy.cli.output import JsonFlag, LocalFlag, OwnerOption, StackOption, print_json, terminal_language
 from understudy.cli.terminal import ASKS_A_SECRET, ask_secret, refuse_stray, said, show, tell
 from understudy.errors import UserError
 from understudy.plugins.folders import load_folder
@@ -29,12 +29,16 @@ def propose(
     stack: StackOption = None,
     owner: OwnerOption = None,
     as_json: JsonFlag = False,
+    local: LocalFlag = False,
 ) -> None:
     """Try a plugin on the owner's recent requests, and send them the usual offer. Only their taps install it."""
+    from understudy.cli.home_chat import send_to_terminal_if_no_token
     from understudy.insight.offers import proposing
 
     written = load_folder(folder)
-    with _owner(stack, owner) as whose, closing(whose.edges.sandbox):
+    with _owner(stack, local, owner) as whose, closing(whose.edges.sandbox):
+        if local:
+            send_to_terminal_if_no_token(whose.edges)
         done = proposing.propose(whose, written, terminal_language())
     card, examples = done.card, len(written.manifest.examples)
     counts = {"examples": done.examples, "requests": done.requests, "taken": done.taken, "failed": done.failed}
@@ -48,11 +52,13 @@ def propose(
 
 
 @plugin.command("list")
-def list_(stack: StackOption = None, owner: OwnerOption = None, as_json: JsonFlag = False) -> None:
+def list_(
+    stack: StackOption = None, owner: OwnerOption = None, as_json: JsonFlag = False, local: LocalFlag = False
+) -> None:
     """The installed plugins, and what each did in the last 30 days."""
     from understudy.operations import plugins
 
-    with _owner(stack, owner) as whose:
+    with _owner(stack, local, owner) as whose:
         found = plugins.listed(whose)
     if as_json:
         print_json(found)
@@ -66,12 +72,13 @@ def remove(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
     stack: StackOption = None,
     owner: OwnerOption = None,
+    local: LocalFlag = False,
 ) -> None:
     """Remove a plugin with its data, secrets and Routines."""
     from understudy.controls import plugins as controls
     from understudy.operations import plugins
 
-    with _owner(stack, owner) as whose:
+    with _owner(stack, local, owner) as whose:
         installed = plugins.installed(whose, name)
         if not (yes or typer.confirm(said("plugins.remove_warning", name=name), err=True)):
             raise UserError("operating.kept", name=name)
@@ -86,12 +93,13 @@ def secret(
     which: Annotated[str | None, typer.Argument(metavar="[NAME]", help="The secret's, if there are several.")] = None,
     stack: StackOption = None,
     owner: OwnerOption = None,
+    local: LocalFlag = False,
 ) -> None:
     """Ask for a key that a plugin needs, and store it. The plugin never sees it."""
     from understudy.operations import plugins
 
     refuse_stray(context)
-    with _owner(stack, owner) as whose:
+    with _owner(stack, local, owner) as whose:
         declared = plugins.declared_secret(whose, name, which)
         about = {"secret": declared.name, "host": declared.host}
         plugins.store_secret(whose, name, declared, ask_secret(said("operating.ask_secret", **about)))
@@ -99,10 +107,10 @@ def secret(
 
 
 @contextmanager
-def _owner(stack: str | None, owner: int | None) -> Iterator["Owner"]:
+def _owner(stack: str | None, local: bool, owner: int | None) -> Iterator["Owner"]:
     from understudy.cli.deployed import deployed
 
-    with deployed(stack) as it:
+    with deployed(stack, local) as it:
         yield it.owner(owner)
 
 

@@ -1,19 +1,18 @@
-"""`understudy portrait`. Every command goes through a Desk, and knows nothing of where the portrait is kept."""
+"""`understudy portrait`. Each command goes through a PortraitClient, and so works wherever the portrait is kept."""
 
 import atexit
 import gc
 import os
 import re
 import sys
-from collections.abc import Iterable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from dateutil.tz import tzlocal
-from platformdirs import user_data_path
 
 from understudy.cli.archives import MeOption, reading
 from understudy.cli.output import JsonFlag, OwnerOption, StackOption, err, out, print_json, styled, terminal_language
@@ -25,11 +24,12 @@ from understudy.models.contract import Model
 from understudy.portrait import views
 from understudy.portrait.commands import PortraitAnswer, PortraitClient, PortraitCommands, PortraitRequest
 from understudy.portrait.core import Ingested, Portrait
+from understudy.standalone.folder import PORTRAIT, has_database, home_folder
 from understudy.storage.objects import FolderObjects
 from understudy.texts import say
 
 if TYPE_CHECKING:
-    from understudy.cli.portrait_stack import StackClient
+    from understudy.cli.portrait_owner import OwnerClient
 
 portrait = typer.Typer(help="How you write and what you have decided, kept apart from what a model guesses.")
 
@@ -39,10 +39,10 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 class FolderClient:
-    """The portrait in UNDERSTUDY_HOME. The switch lies beside its folder, which holds the two objects alone."""
+    """The portrait of a home folder that serves nobody. Its switch lies beside the folder of the two objects."""
 
     def __init__(self, home: Path) -> None:
-        self._portrait = Portrait(FolderObjects(home / "portrait"))
+        self._portrait = Portrait(FolderObjects(home / PORTRAIT))
         self._switch = home / "portrait.on"
 
     def ask(self, request: PortraitRequest) -> PortraitAnswer:
@@ -67,25 +67,36 @@ class FolderClient:
         return self._portrait.ingest(exchanges, dedupe=dedupe, dry_run=dry_run)
 
 
-def _client(stack: str | None, owner: int | None) -> AbstractContextManager[PortraitClient]:
+@contextmanager
+def _client(stack: str | None, owner: int | None) -> Iterator[PortraitClient]:
+    with _owners_client(stack, owner) as client:
+        if client is None and owner is not None:
+            raise UserError("portraitist.needs_stack", flag="--owner")
+        yield client or FolderClient(home_folder(os.environ))
+
+
+@contextmanager
+def _owners_client(stack: str | None, owner: int | None) -> Iterator["OwnerClient | None"]:
+    """For an owner of the stack, or else of the home folder. None if that folder serves nobody."""
+    # Imported here because they bring boto3 and the whole bot, which a portrait on its own does not need.
     if stack is not None:
-        return _deployed(stack, owner)
-    if owner is not None:
-        raise UserError("portraitist.needs_stack", flag="--owner")
-    home = os.environ.get("UNDERSTUDY_HOME")
-    return nullcontext(FolderClient(Path(home).expanduser() if home else user_data_path("understudy", appauthor=False)))
+        from understudy.cli.portrait_stack import stack_client
 
+        with stack_client(stack, owner) as client:
+            yield client
+    elif has_database(home_folder(os.environ)):
+        from understudy.cli.home import at_home
+        from understudy.cli.portrait_owner import OwnerClient
 
-def _deployed(stack: str, owner: int | None) -> AbstractContextManager["StackClient"]:
-    # Imported here because it brings boto3, which a local portrait does not need.
-    from understudy.cli.portrait_stack import stack_client
-
-    return stack_client(stack, owner)
+        with at_home() as it:
+            yield OwnerClient(it.owner(owner)) if it.edges.table.owners() else None
+    else:
+        yield None
 
 
 def _ask(request: PortraitRequest, stack: str | None, owner: int | None, as_json: bool) -> None:
-    with _client(stack, owner) as desk:
-        _show(desk.ask(request), as_json)
+    with _client(stack, owner) as client:
+        _show(client.ask(request), as_json)
 
 
 def _model() -> Model | None:
@@ -111,15 +122,15 @@ def overview(
 @portrait.command()
 def on(stack: StackOption = None, owner: OwnerOption = None, as_json: JsonFlag = False) -> None:
     """Start observing."""
-    with _client(stack, owner) as desk:
-        _show(desk.switch(enabled=True), as_json)
+    with _client(stack, owner) as client:
+        _show(client.switch(enabled=True), as_json)
 
 
 @portrait.command()
 def off(stack: StackOption = None, owner: OwnerOption = None, as_json: JsonFlag = False) -> None:
     """Stop observing. What is stored stays."""
-    with _client(stack, owner) as desk:
-        _show(desk.switch(enabled=False), as_json)
+    with _client(stack, owner) as client:
+        _show(client.switch(enabled=False), as_json)
 
 
 @portrait.command()
@@ -164,11 +175,11 @@ def forget(
 ) -> None:
     """Erase a session, a decision or everything."""
     request = _to_preview(session, decision, everything)
-    with _client(stack, owner) as desk:
-        preview = desk.ask(request)
+    with _client(stack, owner) as client:
+        preview = client.ask(request)
         if not yes:
             _confirm(preview)
-        done = desk.ask(PortraitRequest("forget", preview.confirm or ""))
+        done = client.ask(PortraitRequest("forget", preview.confirm or ""))
     _show(PortraitAnswer((*preview.parts, *done.parts) if yes else done.parts, preview.data | done.data), as_json)
 
 
@@ -198,7 +209,7 @@ def ingest(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Count, and write nothing.")] = False,
     no_dedupe: Annotated[bool, typer.Option("--no-dedupe", help="Keep long messages that begin alike.")] = False,
     evidence: Annotated[
-        bool, typer.Option("--evidence", help="With --stack: keep the last 14 days of requests for Insight.")
+        bool, typer.Option("--evidence", help="Keep the last 14 days of requests for Insight.")
     ] = False,
     me: MeOption = None,
     stack: StackOption = None,
@@ -209,20 +220,20 @@ def ingest(
     # Collecting the word lists and memos as the process ends would add a tenth to a typical run.
     atexit.register(gc.freeze)
 
-    def into(desk: PortraitClient) -> PortraitAnswer:
+    def into(client: PortraitClient) -> PortraitAnswer:
         with reading(paths, me) as archive:
-            result = desk.ingest(archive, dedupe=not no_dedupe, dry_run=dry_run)
+            result = client.ingest(archive, dedupe=not no_dedupe, dry_run=dry_run)
         _print(map(Rich, archive.summary(terminal_language())), to_error=as_json)
         return PortraitAnswer((views.ingested(result, terminal_language(), dry_run=dry_run),), asdict(result))
 
     if not evidence:
-        with _client(stack, owner) as desk:
-            _show(into(desk), as_json)
+        with _client(stack, owner) as client:
+            _show(into(client), as_json)
         return
-    if stack is None:
-        raise UserError("portraitist.needs_stack", flag="--evidence")
-    with _deployed(stack, owner) as deployed:
-        kept, added = into(deployed), deployed.add_evidence(dry_run=dry_run)
+    with _owners_client(stack, owner) as owners:
+        if owners is None:
+            raise UserError("portraitist.needs_stack", flag="--evidence")
+        kept, added = into(owners), owners.add_evidence(dry_run=dry_run)
     _show(PortraitAnswer((*kept.parts, *added.parts), kept.data | added.data), as_json)
 
 

@@ -12,17 +12,14 @@ import boto3
 from botocore.config import Config
 
 from understudy.cli.deployed import deployed
-from understudy.cli.output import err, terminal_language
-from understudy.controls import preferences
+from understudy.cli.output import err
+from understudy.cli.portrait_owner import OwnerClient
 from understudy.errors import UserError
 from understudy.exchange import Exchange
-from understudy.messages import Rich
 from understudy.owners.owner import Owner
-from understudy.portrait import views
 from understudy.portrait.commands import PortraitAnswer, PortraitRequest
 from understudy.portrait.core import Ingested
 from understudy.portrait.own_words import own_words
-from understudy.portrait_function.evidence import Latest
 from understudy.portrait_function.payloads import Json, answer_in, decode, encode, exchange_out
 from understudy.texts import say
 
@@ -45,18 +42,13 @@ def stack_client(name: str, owner_id: int | None) -> Iterator["StackClient"]:
         yield StackClient(lambda_client(), stack.outputs["PortraitFunction"], stack.owner(owner_id))
 
 
-class StackClient:
+class StackClient(OwnerClient):
     def __init__(self, client: Any, function: str, owner: Owner) -> None:
-        self._client, self._function, self._owner = client, function, owner
-        self._language = terminal_language()
-        self._latest = Latest()
+        super().__init__(owner)
+        self._client, self._function = client, function
 
     def ask(self, request: PortraitRequest) -> PortraitAnswer:
         return answer_in(self._call("ask", **asdict(request)))
-
-    def switch(self, enabled: bool) -> PortraitAnswer:
-        preferences.change(self._owner, "portrait", "on" if enabled else "off")
-        return PortraitAnswer((Rich(views.switched(enabled, self._language)),), {"enabled": enabled})
 
     def ingest(self, exchanges: Iterable[Exchange], *, dedupe: bool, dry_run: bool) -> Ingested:
         total, openings = Counter[str](), dict[str, int]()
@@ -76,16 +68,9 @@ class StackClient:
                 openings = result["openings"]
         return Ingested(**total)
 
-    def add_evidence(self, *, dry_run: bool) -> PortraitAnswer:
-        """Let the latest requests of what was just ingested count for Insight."""
-        requests = self._latest.requests()
-        count, said = len(requests), say(self._language, "portraitist.no_times")
-        if requests and dry_run:
-            said = say(self._language, "portraitist.evidence_would", count=count)
-        elif requests:
-            result = self._call("evidence", rows=[exchange_out(each) for each in requests])
-            count, said = result["count"], result["said"]
-        return PortraitAnswer((Rich(said),), {"evidence": count})
+    def _store_evidence(self, requests: Sequence[Exchange]) -> tuple[int, str]:
+        result = self._call("evidence", rows=[exchange_out(each) for each in requests])
+        return result["count"], result["said"]
 
     def _call(self, call: str, **content: object) -> Json:
         request = encode({"call": call, "owner": self._owner.id, "language": self._language, **content})

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from understudy.cli.deployed import deployed
-from understudy.cli.output import JsonFlag, OwnerOption, StackOption, print_json
+from understudy.cli.output import JsonFlag, LocalFlag, OwnerOption, StackOption, print_json
 from understudy.cli.terminal import said, show, tell
 from understudy.controls.preferences import change
 from understudy.settings.values import shown
@@ -16,9 +16,11 @@ usage = typer.Typer(no_args_is_help=True, help="The tokens that an owner spent i
 
 
 @proactive.command("show")
-def show_settings(stack: StackOption = None, owner: OwnerOption = None, as_json: JsonFlag = False) -> None:
+def show_settings(
+    stack: StackOption = None, owner: OwnerOption = None, as_json: JsonFlag = False, local: LocalFlag = False
+) -> None:
     """Every setting, as `set` takes it."""
-    with deployed(stack) as it:
+    with deployed(stack, local) as it:
         _print_settings(shown(it.owner(owner).settings), as_json)
 
 
@@ -29,9 +31,10 @@ def set_setting(
     stack: StackOption = None,
     owner: OwnerOption = None,
     as_json: JsonFlag = False,
+    local: LocalFlag = False,
 ) -> None:
     """Change one setting."""
-    with deployed(stack) as it:
+    with deployed(stack, local) as it:
         whose = it.owner(owner)
         reply = change(whose, key, " ".join(value))
     if as_json:
@@ -41,9 +44,11 @@ def set_setting(
 
 
 @usage.command("by-source")
-def usage_by_source(stack: StackOption = None, owner: OwnerOption = None, as_json: JsonFlag = False) -> None:
+def usage_by_source(
+    stack: StackOption = None, owner: OwnerOption = None, as_json: JsonFlag = False, local: LocalFlag = False
+) -> None:
     """By kind of turn."""
-    counts = by_source(_week(stack, owner))
+    counts = by_source(_week(stack, local, owner))
     if as_json:
         print_json(counts)
     else:
@@ -52,9 +57,11 @@ def usage_by_source(stack: StackOption = None, owner: OwnerOption = None, as_jso
 
 
 @usage.command("week")
-def usage_by_day(stack: StackOption = None, owner: OwnerOption = None, as_json: JsonFlag = False) -> None:
+def usage_by_day(
+    stack: StackOption = None, owner: OwnerOption = None, as_json: JsonFlag = False, local: LocalFlag = False
+) -> None:
     """By the owner's day."""
-    counts = by_day(_week(stack, owner))
+    counts = by_day(_week(stack, local, owner))
     if as_json:
         print_json(counts)
     else:
@@ -62,8 +69,8 @@ def usage_by_day(stack: StackOption = None, owner: OwnerOption = None, as_json: 
         show(chart(counts).text)
 
 
-def _week(stack: str | None, owner: int | None) -> list[Usage]:
-    with deployed(stack) as it:
+def _week(stack: str | None, local: bool, owner: int | None) -> list[Usage]:
+    with deployed(stack, local) as it:
         whose = it.owner(owner)
         return week(whose.store, whose.local().date())
 

@@ -4,11 +4,14 @@ from typing import Annotated
 
 import typer
 
+from understudy.cli import first_start
 from understudy.cli.deployed import deployed
-from understudy.cli.output import JsonFlag, StackOption, print_json, terminal_language
+from understudy.cli.home import at_home
+from understudy.cli.output import JsonFlag, LocalFlag, StackOption, print_json, terminal_language
 from understudy.cli.terminal import ask_secret, refuse_stray, said, show, tell
 from understudy.errors import UserError
 from understudy.operations import bot, model, owners
+from understudy.standalone.lock import serving_alone
 from understudy.storage.secrets import BOT_TOKEN, FRESH_SECONDS, MODEL_KEY
 from understudy.wiring import Edges
 
@@ -23,10 +26,17 @@ def setup(
     model_key: Annotated[bool, typer.Option("--model-key", help="Ask for a new model key.")] = False,
     wait: WaitFlag = True,
     stack: StackOption = None,
+    local: LocalFlag = False,
+    new_model: Annotated[bool, typer.Option("--model", help="With --local: choose another model.")] = False,
 ) -> None:
     """Connect a deployed stack to its bot, its model and its first owner. Safe to run again."""
     refuse_stray(context)
-    with deployed(stack) as it:
+    if local and stack is None:
+        _setup_home(token=token, new_model=new_model, model_key=model_key)
+        return
+    if new_model:
+        raise UserError("standalone.model_needs_local")
+    with deployed(stack, local) as it:
         if model_key and not model.takes_key(it.edges):
             raise UserError("setup.takes_no_key", provider=model.provider(it.edges) or "none")
         name = _token(it.edges, renew=token)
@@ -42,9 +52,9 @@ def setup(
 
 
 @owner.command("list")
-def list_(stack: StackOption = None, as_json: JsonFlag = False) -> None:
+def list_(stack: StackOption = None, as_json: JsonFlag = False, local: LocalFlag = False) -> None:
     """The owners' Telegram ids."""
-    with deployed(stack) as it:
+    with deployed(stack, local) as it:
         found = [{"id": each.id, "state": owners.state(each)} for each in map(it.load, it.edges.table.owners())]
     if as_json:
         print_json(found)
@@ -58,9 +68,10 @@ def add(
     user: Annotated[int | None, typer.Argument(metavar="[ID]", help="Their Telegram id, if you know it.")] = None,
     wait: WaitFlag = True,
     stack: StackOption = None,
+    local: LocalFlag = False,
 ) -> None:
     """Let one more person in, by a one-time link or by id."""
-    with deployed(stack) as it:
+    with at_home(create=True) if local and stack is None else deployed(stack, local) as it:
         if user is None:
             _invite(it.edges, wait)
         else:
@@ -68,11 +79,29 @@ def add(
 
 
 @owner.command()
-def remove(user: Annotated[int, typer.Argument(metavar="ID")], stack: StackOption = None) -> None:
+def remove(
+    user: Annotated[int, typer.Argument(metavar="ID")], stack: StackOption = None, local: LocalFlag = False
+) -> None:
     """Shut an owner out. Nothing more is sent or spent for them; their data stays."""
-    with deployed(stack) as it:
+    with deployed(stack, local) as it:
         owners.remove(it.edges, user)
     tell("setup.removed", id=user)
+
+
+def _setup_home(*, token: bool, new_model: bool, model_key: bool) -> None:
+    """Ask what the first `understudy run` would, and anew for whatever is named."""
+    with at_home(create=True) as it:
+        if token or not (new_model or model_key or it.edges.secrets.get(BOT_TOKEN)):
+            _token(it.edges, renew=True)
+        if new_model or not (token or model_key or first_start.has_model_choice(it.home)):
+            # A running process would send the new key to the old model's server.
+            with serving_alone(it.home.folder):
+                first_start.ask_model(it.home)
+        elif model_key and not model.takes_key(it.edges):
+            raise UserError("setup.takes_no_key", provider=model.provider(it.edges) or "none")
+        elif model_key:
+            _model_key(it.edges)
+        tell("standalone.set_up")
 
 
 def _token(edges: Edges, *, renew: bool) -> str:

@@ -32,14 +32,26 @@ def refuse_stray(context: typer.Context) -> None:
         raise UserError("setup.secret_as_argument")
 
 
-def ask_secret(prompt: str) -> str:
-    """Hidden at a terminal; otherwise the next line of standard input."""
+def ask(prompt: str, *, hidden: bool = False) -> str | None:
+    """The answer typed at a terminal, or else the next line of standard input. None at the end of the input."""
     try:
-        answer = getpass.getpass(f"{prompt} ") if sys.stdin.isatty() else sys.stdin.readline()
+        if sys.stdin.isatty():
+            answer = (getpass.getpass if hidden else input)(f"{prompt} ")
+        elif not (answer := sys.stdin.readline()):
+            return None
     except EOFError:
-        answer = ""
+        return None
     except UnicodeDecodeError:
         raise UserError("setup.not_utf8") from None
-    if not (answer := answer.removeprefix("\ufeff").strip()):
+    return answer.removeprefix("\ufeff").strip()
+
+
+def confirms(question: str) -> bool:
+    return (ask(question) or "").lower() in ("y", "yes", "д", "да")
+
+
+def ask_secret(prompt: str) -> str:
+    """Like `ask`, but hidden, and an empty answer is an error."""
+    if not (answer := ask(prompt, hidden=True)):
         raise UserError("setup.no_answer", prompt=prompt)
     return answer

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from understudy.cli.deployed import deployed
-from understudy.cli.output import JsonFlag, OwnerOption, StackOption, err, print_json
+from understudy.cli.output import JsonFlag, LocalFlag, OwnerOption, StackOption, err, print_json
 from understudy.cli.terminal import said, show
 from understudy.insight.offers.issue import issue_url, package_for
 from understudy.messages import clip
@@ -24,9 +24,10 @@ def list_(
     stack: StackOption = None,
     owner: OwnerOption = None,
     as_json: JsonFlag = False,
+    local: LocalFlag = False,
 ) -> None:
     """The latest turns, newest first."""
-    with deployed(stack) as it:
+    with deployed(stack, local) as it:
         traces = latest_traces(it.owner(owner).store, limit, source)
     if as_json:
         print_json([_as_json(each) for each in traces])
@@ -41,9 +42,10 @@ def show_one(
     stack: StackOption = None,
     owner: OwnerOption = None,
     as_json: JsonFlag = False,
+    local: LocalFlag = False,
 ) -> None:
     """One turn: the request, each step, the failures and the reply."""
-    with deployed(stack) as it:
+    with deployed(stack, local) as it:
         whose = it.owner(owner)
         found = find_trace(whose.store, turn)
     if as_json:
@@ -59,18 +61,20 @@ def diagnose(
     stack: StackOption = None,
     owner: OwnerOption = None,
     as_json: JsonFlag = False,
+    local: LocalFlag = False,
 ) -> None:
     """Write a report of one turn for the developer, without the owner's words. Nothing is sent."""
-    with deployed(stack) as it:
+    with deployed(stack, local) as it:
         whose = it.owner(owner)
         report = package_for(whose, find_trace(whose.store, turn))
+        no_link = said("operating.no_repository")
     repository = it.edges.environ.get("UNDERSTUDY_REPOSITORY")
     url = issue_url(repository, report) if repository else None
     if as_json:
         print_json({"report": report, "url": url})
     else:
         show(report)
-        show("\n" + (said("operating.issue_link", url=url) if url else said("operating.no_repository")), err)
+        show("\n" + (said("operating.issue_link", url=url) if url else no_link), err)
 
 
 def _as_json(found: Trace) -> dict[str, object]:

@@ -2,11 +2,11 @@
 
 import itertools
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
+from understudy.clock import Clock
 from understudy.errors import UserError
-from understudy.local.stack import LocalStack
-from understudy.local.telegram import Call
+from understudy.local.telegram import Call, LocalTelegram
 from understudy.messages import Button
 
 DEFAULT_OWNER = 1001
@@ -15,9 +15,19 @@ DEFAULT_OWNER = 1001
 _update_ids = itertools.count(1_900_000_001)
 
 
+class Counterpart(Protocol):
+    """What a Phone talks to, such as the local stack."""
+
+    @property
+    def telegram(self) -> LocalTelegram: ...
+
+    @property
+    def clock(self) -> Clock: ...
+
+
 @dataclass(frozen=True)
 class Phone:
-    stack: LocalStack
+    stack: Counterpart
     owner: int = DEFAULT_OWNER
     language_code: str | None = None
 

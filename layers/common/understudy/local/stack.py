@@ -1,7 +1,5 @@
 """The real handlers on moto. This plays the parts of API Gateway, Lambda's queue poller and the schedule."""
 
-import importlib.util
-import json
 import logging
 import os
 from collections.abc import Iterator, Mapping
@@ -24,8 +22,8 @@ from understudy.models.contract import Model
 from understudy.plugins.sandbox import Sandbox
 from understudy.storage.queues import RETRY_SECONDS
 from understudy.storage.secrets import BOT_TOKEN, MODEL_KEY, WEBHOOK_SECRET
-from understudy.template.document import Template, stack_folder
-from understudy.webhook.gate import SECRET_HEADER
+from understudy.template.document import Template
+from understudy.template.functions import SCHEDULE_EVENT, TimedInvocation, function_specs, webhook_event
 from understudy.wiring import Edges
 
 TOKEN = "1234567890:local-token-that-opens-nothing-0000"
@@ -34,14 +32,6 @@ _FROM_THE_SHELL = ("MODEL_PROVIDER", "MODEL", "MODEL_URL", "MODEL_CAP_FIELD", "R
 
 running: ContextVar[str | None] = ContextVar("running", default=None)
 """The function whose handler is running, for whatever watches its calls."""
-
-
-@dataclass(frozen=True)
-class _Invocation:
-    deadline: Deadline
-
-    def get_remaining_time_in_millis(self) -> int:
-        return int(self.deadline.remaining * 1000)
 
 
 @dataclass
@@ -85,41 +75,25 @@ class LocalStack:
 
     def cold_start(self) -> None:
         """Load each handler afresh, as a new container would."""
-        for logical, properties in self.template.resources("AWS::Serverless::Function").items():
-            path = stack_folder() / properties["CodeUri"] / "handler.py"
-            spec: Any = importlib.util.spec_from_file_location(f"{path.parent.name}_handler", path)
-            module: Any = importlib.util.module_from_spec(spec)
-            spec.loader.exec_module(module)
-            module.edges = self._edges(logical)
-            events = properties["Events"].values()
-            source: dict[str, Any] = next((event["Properties"] for event in events if event["Type"] == "SQS"), {})
-            url = module.edges.setting(f"{path.parent.name.upper()}_QUEUE") if source else None
-            function = Function(module.handler, module.edges, properties["Timeout"], url, source.get("BatchSize", 1))
-            self.functions[path.parent.name] = function
+        for name, spec in function_specs(self.template).items():
+            edges = self._edges(spec.resource)
+            url = edges.setting(f"{name.upper()}_QUEUE") if spec.batch_size else None
+            self.functions[name] = Function(spec.load(edges), edges, spec.timeout, url, spec.batch_size or 1)
 
     def invoke(self, name: str, event: dict[str, Any]) -> Any:
         function, token = self.functions[name], running.set(name)
         try:
-            return function.handler(event, _Invocation(Deadline.after(self.clock, function.timeout)))
+            return function.handler(event, TimedInvocation(Deadline.after(self.clock, function.timeout)))
         finally:
             running.reset(token)
 
     def post(self, update: object) -> int:
         """Deliver an update as API Gateway would, and give the status."""
-        event = {
-            "version": "2.0",
-            "routeKey": "POST /webhook",
-            "rawPath": "/webhook",
-            "headers": {"content-type": "application/json", SECRET_HEADER: SECRET},
-            "requestContext": {"http": {"method": "POST", "path": "/webhook"}},
-            "body": json.dumps(update),
-            "isBase64Encoded": False,
-        }
-        return int(self.invoke("webhook", event)["statusCode"])
+        return int(self.invoke("webhook", webhook_event(update, SECRET))["statusCode"])
 
     def fire(self) -> None:
         """One firing of the schedule."""
-        self.invoke("tick", {"source": "aws.events", "detail-type": "Scheduled Event", "detail": {}})
+        self.invoke("tick", SCHEDULE_EVENT)
 
     def firings_until(self, until: datetime) -> Iterator[None]:
         """Move time on, firing at each minute at which anything is due. Yields after each firing."""

@@ -65,16 +65,17 @@ class _Refused(Exception):
 
 
 class LocalTelegram(BaseAdapter):
-    def __init__(self, token: str) -> None:
+    def __init__(self, token: str, first_message_id: int = 1) -> None:
         super().__init__()
         self.token = token
         self.calls: list[Call] = []
         self.files: dict[str, bytes] = {}
         """What owners have uploaded, by file id."""
         self.blocked: set[int] = set()
+        self.on_call: Callable[[Call], None] = lambda call: None
         self._shown: dict[tuple[int | None, int], tuple[Rich, list[Button]]] = {}
         self._webhook = ""
-        self._ids = itertools.count(1)
+        self._ids = itertools.count(first_message_id)
         self._lock = threading.RLock()
         self._methods: dict[str, Callable[[Call], Any]] = {
             "answerCallbackQuery": _answer_tap,
@@ -125,6 +126,7 @@ class LocalTelegram(BaseAdapter):
         params, document = _read(request)
         result = self._methods[name](Call(name, params, None, document))
         self.calls.append(Call(name, params, result.get("message_id") if isinstance(result, dict) else None, document))
+        self.on_call(self.calls[-1])
         return json.dumps({"ok": True, "result": result}).encode()
 
     def _send_message(self, call: Call) -> _Params:

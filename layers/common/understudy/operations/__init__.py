@@ -1,1 +1,1 @@
-"""What an operator does to a deployed stack. The command line is its only caller."""
+"""What an operator does to a deployed stack or a home folder. The command line is its only caller."""

@@ -7,14 +7,14 @@ from urllib.parse import urlsplit
 
 from understudy.commands import descriptions
 from understudy.errors import UserError
-from understudy.operations.stack import Deployed, rejects_token
+from understudy.operations.stack import Deployed
 from understudy.storage.secrets import BOT_TOKEN, WEBHOOK_SECRET
 from understudy.telegram.client import Telegram
-from understudy.telegram.errors import TelegramError
+from understudy.telegram.errors import TelegramError, rejects_token
+from understudy.telegram.updates import UPDATES
 from understudy.texts import LANGUAGES
 from understudy.wiring import Edges
 
-UPDATES = ("message", "callback_query", "my_chat_member")
 _TOKEN = re.compile(r"\d{5,}:[\w-]{30,}", re.ASCII)
 
 

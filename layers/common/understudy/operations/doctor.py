@@ -11,13 +11,13 @@ from understudy.errors import UserError
 from understudy.messages import clip
 from understudy.notices.alerts import describe, open_problems
 from understudy.operations import model
-from understudy.operations.bot import UPDATES
 from understudy.operations.damage import damaged_keys
 from understudy.operations.stack import REFUSALS, Deployed, explained
 from understudy.owners.owner import Owner
 from understudy.owners.problems import Problem
-from understudy.storage.keys import Kind
+from understudy.storage.keys import Item, Kind
 from understudy.storage.secrets import BOT_TOKEN, MODEL_KEY, WEBHOOK_SECRET
+from understudy.telegram.updates import UPDATES
 from understudy.texts import Language, say
 
 Status = Literal["ok", "warning", "failed"]
@@ -38,7 +38,8 @@ class Result:
     mend: str = ""
 
 
-_Finding = tuple[Status, str] | tuple[Status, str, str]
+Verdict = tuple[Status, str] | tuple[Status, str, str]
+"""A status, what was found, and perhaps how to mend it."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,15 @@ class Doctor:
     only_owner: int | None = None
 
     def examine(self) -> Iterator[Result]:
-        checks: dict[str, Callable[[], Iterator[_Finding]]] = {
+        for name, check in self._checks().items():
+            try:
+                yield from (Result(name, *finding) for finding in check())
+            except (UserError, *REFUSALS) as error:
+                why = error if isinstance(error, UserError) else explained(error)
+                yield Result(name, "failed", self._say("unchecked"), why.say(self.language))
+
+    def _checks(self) -> dict[str, Callable[[], Iterator[Verdict]]]:
+        return {
             "parameters": self._parameters,
             "webhook": self._webhook,
             "schedule": self._schedule,
@@ -57,14 +66,8 @@ class Doctor:
             "model": self._model,
             "owners": self._owners,
         }
-        for name, check in checks.items():
-            try:
-                yield from (Result(name, *finding) for finding in check())
-            except (UserError, *REFUSALS) as error:
-                why = error if isinstance(error, UserError) else explained(error)
-                yield Result(name, "failed", self._say("unchecked"), why.say(self.language))
 
-    def _parameters(self) -> Iterator[_Finding]:
+    def _parameters(self) -> Iterator[Verdict]:
         edges = self.stack.edges
         keyed = model.takes_key(edges) and not edges.environ.get("UNDERSTUDY_MODEL_URL")
         needed = [BOT_TOKEN, WEBHOOK_SECRET, *([MODEL_KEY] if keyed else [])]
@@ -73,7 +76,7 @@ class Doctor:
         else:
             yield "ok", self._say("secrets_stored", names=", ".join(needed), prefix=edges.setting("PARAMETERS"))
 
-    def _webhook(self) -> Iterator[_Finding]:
+    def _webhook(self) -> Iterator[Verdict]:
         info, url = self.stack.edges.telegram.call("getWebhookInfo"), self.stack.outputs["WebhookUrl"]
         if info.get("url") != url:
             yield (
@@ -95,7 +98,7 @@ class Doctor:
         found = self._say("webhook_error", minutes=self._minutes_since(at), error=error, pending=pending)
         yield "failed" if pending else "warning", found, mend
 
-    def _schedule(self) -> Iterator[_Finding]:
+    def _schedule(self) -> Iterator[Verdict]:
         points = self.stack.edges.client("cloudwatch").get_metric_statistics(
             Namespace=f"Understudy/{self.stack.name}",
             MetricName="Firings",
@@ -113,7 +116,7 @@ class Doctor:
         found = self._say("last_tick", minutes=self._minutes_since(last))
         yield ("failed", found, mend) if self._now - last > _TICK_STALE else ("ok", found)
 
-    def _dead_letters(self) -> Iterator[_Finding]:
+    def _dead_letters(self) -> Iterator[Verdict]:
         # Only counted: the letters hold the owner's text, and reading one would hide it from a redrive.
         sqs, names = self.stack.edges.client("sqs"), ["ApproximateNumberOfMessages", "QueueArn"]
         for output, url in self.stack.outputs.items():
@@ -125,7 +128,7 @@ class Doctor:
             mend = self._say("mend_dead_letters", arn=attributes["QueueArn"], url=url, region=sqs.meta.region_name)
             yield ("failed", found, f"{self._see_log(function)}\n{mend}") if count else ("ok", found)
 
-    def _bucket(self) -> Iterator[_Finding]:
+    def _bucket(self) -> Iterator[Verdict]:
         s3, bucket = self.stack.edges.client("s3"), self.stack.outputs.get("Bucket")
         if not bucket:
             yield "failed", self._say("no_bucket"), self._say("run_deploy")
@@ -136,7 +139,7 @@ class Doctor:
         else:
             yield "failed", self._say("bucket_plain", bucket=bucket), self._say("mend_bucket")
 
-    def _model(self) -> Iterator[_Finding]:
+    def _model(self) -> Iterator[Verdict]:
         edges = self.stack.edges
         name = edges.environ.get("UNDERSTUDY_MODEL", "")
         if edges.model is None:
@@ -146,7 +149,7 @@ class Doctor:
         else:
             yield "ok", self._say("model_answers", name=name)
 
-    def _owners(self) -> Iterator[_Finding]:
+    def _owners(self) -> Iterator[Verdict]:
         edges = self.stack.edges
         ids = [self.stack.owner(self.only_owner).id] if self.only_owner else edges.table.owners()
         if not ids:
@@ -156,7 +159,7 @@ class Doctor:
         troubles = [self._problem(owner, problem) for owner in owners for problem in open_problems(owner)]
         yield from troubles or [("ok", self._say("no_problems", count=len(ids)))]
 
-    def _problem(self, owner: Owner, problem: Problem) -> _Finding:
+    def _problem(self, owner: Owner, problem: Problem) -> Verdict:
         what = " ".join(filter(None, (problem.topic.replace("_", " "), problem.subject, problem.cause)))
         found = self._say("problem", owner=owner.id, what=what, since=f"{problem.since:%Y-%m-%d %H:%M}")
         if problem.topic == "tick":
@@ -169,15 +172,18 @@ class Doctor:
         alert = describe(replace(owner, settings=owner.settings.but(language=self.language)), problem)
         return "failed", found, self._say("alert", alert=alert)
 
-    def _damage(self, owner: Owner, kind: Kind, found: str) -> _Finding:
-        edges = self.stack.edges
-        keys = damaged_keys(edges.table, owner.id, kind)
+    def _damage(self, owner: Owner, kind: Kind, found: str) -> Verdict:
+        keys = damaged_keys(self.stack.edges.table, owner.id, kind)
         if not keys:
             return "warning", found, self._say("damage_gone")
-        where = f"--region {edges.client('dynamodb').meta.region_name} --table-name {edges.setting('TABLE')} --key"
-        quoted = [shlex.quote(json.dumps(key, separators=(",", ":"))) for key in keys[:_MOST_DAMAGED]]
-        commands = [f"aws dynamodb {verb}-item {where} {key}" for key in quoted for verb in ("get", "delete")]
+        commands = [command for key in keys[:_MOST_DAMAGED] for command in self._show_and_delete(key)]
         return "failed", found, "\n".join([self._say("mend_damage", count=len(keys)), *commands])
+
+    def _show_and_delete(self, key: Item) -> list[str]:
+        """The shell commands that do this to one item."""
+        edges, quoted = self.stack.edges, shlex.quote(json.dumps(key, separators=(",", ":")))
+        where = f"--region {edges.client('dynamodb').meta.region_name} --table-name {edges.setting('TABLE')}"
+        return [f"aws dynamodb {verb}-item {where} --key {quoted}" for verb in ("get", "delete")]
 
     def _see_log(self, function: str) -> str:
         return self._say("see_log", group=f"{self.stack.name}-{function}Logs-")

@@ -9,7 +9,7 @@ from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError, 
 from understudy.clock import Deadline
 from understudy.errors import UserError
 from understudy.owners.owner import Owner
-from understudy.telegram.errors import Blocked, TelegramError
+from understudy.telegram.errors import Blocked, TelegramError, rejects_token
 from understudy.wiring import Edges
 
 REFUSALS = (ClientError, BotoCoreError, TelegramError)
@@ -61,8 +61,3 @@ def explained(error: Exception) -> UserError:
         case TelegramError():
             return UserError("deployed.telegram_failed", why=error)
     return UserError("deployed.aws_unreachable", why=str(error).partition("\n")[0])
-
-
-def rejects_token(error: TelegramError) -> bool:
-    """A revoked token gets 401; an empty or misshapen one, 404."""
-    return error.status in (401, 404)

@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING, Any
 
 from understudy.clock import Deadline
 from understudy.portrait_function import service
-from understudy.queues.consuming import LAST_TRY, Delivery, consume, retry_soon
+from understudy.queues.consuming import Delivery, consume, retry_soon
 from understudy.queues.portrait import PortraitJob
+from understudy.storage.queues import LAST_TRY
 
 if TYPE_CHECKING:
     from understudy.wiring import Edges

@@ -10,7 +10,7 @@ from understudy.errors import UserError
 from understudy.logs import error_name, log_failure
 from understudy.messages import Rich
 from understudy.owners.owner import Owner
-from understudy.portrait.commands import PortraitRequest
+from understudy.portrait.commands import PortraitAnswer, PortraitRequest
 from understudy.portrait_function.buttons import close_after_forgetting
 from understudy.portrait_function.evidence import add_evidence, outcome
 from understudy.portrait_function.owner_portrait import OwnerPortrait
@@ -35,12 +35,16 @@ def answer_call(edges: "Edges", payload: Json, deadline: Deadline) -> Json:
 
 
 def _ask(owner: Owner, call: Json) -> Json:
-    request = PortraitRequest(call["command"], call["argument"], call["page"])
+    return answer_out(answer_request(owner, PortraitRequest(call["command"], call["argument"], call["page"])))
+
+
+def answer_request(owner: Owner, request: PortraitRequest) -> PortraitAnswer:
+    """A forget also leaves its mark, and closes the buttons in the chat that were about the same thing."""
     if request.command != "forget":
-        return answer_out(OwnerPortrait(owner).ask(request))
+        return OwnerPortrait(owner).ask(request)
     answer = OwnerPortrait(owner).forget(request.argument, owner.now())
     close_after_forgetting(owner, request.argument)
-    return answer_out(replace(answer, parts=(Rich(owner.say("portraitist.forgotten")),)))
+    return replace(answer, parts=(Rich(owner.say("portraitist.forgotten")),))
 
 
 def _ingest(owner: Owner, call: Json) -> Json:

@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 from understudy.logs import log_failure
 from understudy.owners import problems
+from understudy.storage.queues import LAST_TRY
 from understudy.storage.store import Store
 
 if TYPE_CHECKING:
     from understudy.wiring import Edges, QueueName
 
-LAST_TRY = 4
-"""The queues' maxReceiveCount."""
 _LONGEST_TRY = timedelta(minutes=10)
 
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 RETRY_SECONDS = 10
+LAST_TRY = 4
+"""A message that fails this often is a dead letter. It is the queues' maxReceiveCount in template.yaml."""
 
 
 @dataclass(frozen=True)

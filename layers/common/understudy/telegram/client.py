@@ -79,6 +79,14 @@ class Telegram:
             raise NotSent("getFile: the file is not available")
         self._api.download(path, into, deadline)
 
+    def answers(self) -> bool:
+        """Whether Telegram can be reached now."""
+        try:
+            self._api.call("getMe", {}, self._deadline(_COURTESY_SECONDS))
+        except TelegramError:
+            return False
+        return True
+
     def updates(self, offset: int | None, wait: int, kinds: Sequence[str]) -> list[Any]:
         """Confirm the updates below `offset`, and wait up to `wait` seconds for more."""
         params = {"offset": offset, "timeout": wait, "allowed_updates": kinds}

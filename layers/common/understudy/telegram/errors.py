@@ -17,3 +17,8 @@ class NotSent(TelegramError):
 
 class OutcomeUnknown(TelegramError):
     """It may have been delivered, wholly or in part. The client never tries again: that is the caller's choice."""
+
+
+def rejects_token(error: TelegramError) -> bool:
+    """A revoked token gets 401; an empty or misshapen one, 404."""
+    return error.status in (401, 404)

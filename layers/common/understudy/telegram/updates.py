@@ -14,6 +14,8 @@ from understudy.telegram.utf16 import well_formed
 from understudy.texts import Language
 
 Kind = Literal["text", "document", "unsupported"]
+UPDATES = ("message", "callback_query", "my_chat_member")
+"""The kinds of update that the bot asks Telegram for."""
 _Fields = dict[str, Any]
 
 _COMMAND = re.compile(r"/(\w+)(?:@\w+)?(\s.*)?", re.DOTALL)

@@ -1,4 +1,4 @@
-"""template.yaml, read as data, so that the local stack and the deployed one have one description."""
+"""template.yaml, read as data, so that every way of running has one description of the stack."""
 
 import re
 from collections.abc import Mapping
@@ -81,7 +81,7 @@ class Template:
                 return self.resolve(argument[0]) == self.resolve(argument[1])
             case "Not":
                 return not self.resolve(argument[0])
-        raise NotImplementedError(f"the local stack does not know Fn::{function}")
+        raise NotImplementedError(f"this reader does not know Fn::{function}")
 
     def _look_up(self, reference: str) -> Any:
         if reference in self._values or reference == "AWS::NoValue":

@@ -2,9 +2,13 @@
 
 `say("en", "chat.new_session")` reads `new_session.en` from chat.toml in this folder. Entries are plain text, never
 markup, so a value put into one stays text. `{count:day|days}` and `{count:день|дня|дней}` choose a plural form.
+Where advice differs in the one process, an entry has a twin whose name ends in `_standalone`.
 """
 
 import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from string import Formatter
@@ -14,11 +18,27 @@ Language = Literal["en", "ru"]
 LANGUAGES: tuple[Language, ...] = ("en", "ru")
 LANGUAGE_NAMES: dict[Language, str] = {"en": "English", "ru": "Russian"}
 """As a prompt names them."""
+_STANDALONE = ContextVar("standalone", default=False)
+
+
+@contextmanager
+def for_standalone(standalone: bool = True) -> Iterator[None]:
+    """Inside it, advice names the one process's commands and not a stack's."""
+    token = _STANDALONE.set(standalone)
+    try:
+        yield
+    finally:
+        _STANDALONE.reset(token)
+
+
+def is_for_standalone() -> bool:
+    return _STANDALONE.get()
 
 
 def say(language: Language, key: str, /, **values: object) -> str:
     area, name = key.split(".")
-    return _PLURALS.vformat(entries(area)[name][language], (), values)
+    twin = entries(area).get(f"{name}_standalone") if _STANDALONE.get() else None
+    return _PLURALS.vformat((twin or entries(area)[name])[language], (), values)
 
 
 @cache

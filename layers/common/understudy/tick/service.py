@@ -8,10 +8,11 @@ from understudy.controls.presence import resume_schedules
 from understudy.owners.due import TICK
 from understudy.owners.owner import Absence, Owner
 from understudy.owners.problems import report_damage
-from understudy.queues.consuming import LAST_TRY, Delivery
+from understudy.queues.consuming import Delivery
 from understudy.queues.tick import tick_message
 from understudy.schedules import reminders
 from understudy.storage.keys import Kind, key
+from understudy.storage.queues import LAST_TRY
 from understudy.storage.records import Damaged
 from understudy.tick.firing import fire
 from understudy.tick.proactive import run_tick

@@ -10,6 +10,8 @@ from understudy.storage.queues import RETRY_SECONDS, QueueMessage
 
 @dataclass(frozen=True)
 class SqsQueue:
+    """The arguments `letter` and `letters` are released names."""
+
     client: Any
     url: str
 
@@ -24,5 +26,5 @@ class SqsQueue:
         return sent
 
     def retry_soon(self, receipt: str) -> None:
-        """Without this, a failed letter holds up its group for the whole visibility timeout."""
+        """Without this, a failed message holds up its group for the whole visibility timeout."""
         self.client.change_message_visibility(QueueUrl=self.url, ReceiptHandle=receipt, VisibilityTimeout=RETRY_SECONDS)

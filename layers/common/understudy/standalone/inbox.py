@@ -1,0 +1,51 @@
+"""The webhook's own queue. It stands in for Telegram's retries, which end once an update is confirmed."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from understudy.owners import problems
+from understudy.standalone.home import Home
+from understudy.standalone.instances import Instances
+from understudy.storage.queues import LAST_TRY, QueueMessage
+from understudy.storage.secrets import WEBHOOK_SECRET
+from understudy.storage.sqlite.queues import SqsRecord
+from understudy.storage.store import Store
+from understudy.telegram.updates import parse_update
+from understudy.template.functions import webhook_event
+
+INBOX = "webhook"
+# Where an update brings back one of the bot's own messages. That may be a guess or a part of the portrait.
+_QUOTED_AT = {"message": "reply_to_message", "edited_message": "reply_to_message", "callback_query": "message"}
+
+
+def store_updates(home: Home, updates: Iterable[Any]) -> None:
+    """Put the updates that need any work on the disk, in order for each sender."""
+    messages = [
+        QueueMessage({"owner": it.owner, "update": _without_quotations(raw)}, str(it.owner), str(it.update_id))
+        for raw in updates
+        if (it := parse_update(raw))
+    ]
+    if messages:
+        home.messages.add(INBOX, messages, durable=True)
+
+
+def post_update(home: Home, instances: Instances, record: SqsRecord) -> bool:
+    """Hand a stored update to the webhook's handler. Gives whether it was taken."""
+    body = json.loads(record["body"])
+    event = webhook_event(body["update"], home.secrets.get(WEBHOOK_SECRET))
+    taken = bool(instances.invoke(INBOX, event)["statusCode"] == 200)
+    is_last_try = int(record["attributes"]["ApproximateReceiveCount"]) >= LAST_TRY
+    if not taken and is_last_try and home.table.is_owner(body["owner"]):
+        problems.report(Store(home.table, body["owner"], home.clock), "dead_letter", INBOX)
+    return taken
+
+
+def _without_quotations(update: dict[str, Any]) -> dict[str, Any]:
+    kept = {"update_id": update["update_id"]}
+    for kind, content in update.items():
+        if isinstance(content, dict):
+            kept[kind] = {name: value for name, value in content.items() if name not in ("quote", "external_reply")}
+            if isinstance(quoted := content.get(place := _QUOTED_AT.get(kind)), dict):
+                kept[kind][place] = {name: quoted[name] for name in ("message_id", "chat", "date") if name in quoted}
+    return kept

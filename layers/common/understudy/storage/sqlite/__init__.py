@@ -1,0 +1,1 @@
+"""The table, the leases and the queues in one SQLite database."""
