@@ -21,6 +21,7 @@ COMMANDS = {
     "plugin": "plugin",
     "setup": "setup",
     "owner": "setup",
+    "move": "move",
     "doctor": "doctor",
     "proactive": "preferences",
     "usage": "preferences",

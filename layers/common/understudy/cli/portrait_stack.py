@@ -11,7 +11,7 @@ from typing import Any
 import boto3
 from botocore.config import Config
 
-from understudy.cli.deployed import deployed
+from understudy.cli.deployed import Deployed, deployed
 from understudy.cli.output import err
 from understudy.cli.portrait_owner import OwnerClient
 from understudy.errors import UserError
@@ -19,8 +19,9 @@ from understudy.exchange import Exchange
 from understudy.owners.owner import Owner
 from understudy.portrait.commands import PortraitAnswer, PortraitRequest
 from understudy.portrait.core import Ingested
+from understudy.portrait.merging import Outcome, SessionPart
 from understudy.portrait.own_words import own_words
-from understudy.portrait_function.payloads import Json, answer_in, decode, encode, exchange_out
+from understudy.portrait_function.payloads import FORMAT, MERGE_FORMAT, Json, answer_in, decode, encode, exchange_out
 from understudy.texts import say
 
 BATCH_BYTES = 4_000_000
@@ -37,9 +38,14 @@ def lambda_client() -> Any:
 @contextmanager
 def stack_client(name: str, owner_id: int | None) -> Iterator["StackClient"]:
     with deployed(name) as stack:
-        if "PortraitFunction" not in stack.outputs:
-            raise UserError("portraitist.other_version")
-        yield StackClient(lambda_client(), stack.outputs["PortraitFunction"], stack.owner(owner_id))
+        function = portrait_function(stack)
+        yield StackClient(lambda_client(), function, stack.owner(owner_id))
+
+
+def portrait_function(stack: Deployed) -> str:
+    if "PortraitFunction" not in stack.outputs:
+        raise UserError("portraitist.other_version")
+    return stack.outputs["PortraitFunction"]
 
 
 class StackClient(OwnerClient):
@@ -68,12 +74,15 @@ class StackClient(OwnerClient):
                 openings = result["openings"]
         return Ingested(**total)
 
+    def merge(self, parts: Sequence[SessionPart]) -> list[Outcome]:
+        return list(self._call("merge", MERGE_FORMAT, parts=[asdict(part) for part in parts])["outcomes"])
+
     def _store_evidence(self, requests: Sequence[Exchange]) -> tuple[int, str]:
         result = self._call("evidence", rows=[exchange_out(each) for each in requests])
         return result["count"], result["said"]
 
-    def _call(self, call: str, **content: object) -> Json:
-        request = encode({"call": call, "owner": self._owner.id, "language": self._language, **content})
+    def _call(self, call: str, version: int | str = FORMAT, /, **content: object) -> Json:
+        request = encode({"call": call, "owner": self._owner.id, "language": self._language, **content}, version)
         reply = self._client.invoke(FunctionName=self._function, Payload=json.dumps(request).encode())
         payload = json.load(reply["Payload"])
         if reply.get("FunctionError"):

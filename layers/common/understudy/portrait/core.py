@@ -7,7 +7,7 @@ idempotent per message, and whatever dies between the two is finished by being r
 
 import random
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
@@ -23,6 +23,7 @@ from understudy.portrait.draft import Brief
 from understudy.portrait.formats import JOURNAL, STYLE, Unreadable
 from understudy.portrait.journal import Journal, records_of
 from understudy.portrait.layers import Decision, Style
+from understudy.portrait.merging import Merge, Outcome, SessionPart, StoredSession, sessions_of
 from understudy.portrait.observation import digest
 from understudy.portrait.spool import Spool
 from understudy.portrait.style import report
@@ -129,6 +130,29 @@ class Portrait:
             missing = stored.value.missing(records)
             if missing or stored.etag is None:
                 self._journal.save(stored.value.appended(missing), stored)
+
+    def stored_sessions(self) -> list[StoredSession]:
+        """The whole portrait, to be merged into another."""
+        # The counts are read first, so that the journal has the decisions of all that they count.
+        return sessions_of(self._counts.load().value, self._journal.load().value)
+
+    def merge(self, parts: Sequence[SessionPart]) -> list[Outcome]:
+        """Take in another portrait's sessions, and tell what became of each part. Safe to repeat."""
+        results: list[list[Outcome]] = []
+
+        def attempt() -> bool:
+            counts, journal = self._counts.load(), self._journal.load()
+            merge = Merge(counts.value, journal.value, parts)
+            results.append(merge.outcomes)
+            if merge.lines or (merge.blocks and journal.etag is None):
+                self._journal.save(journal.value.merged(merge.lines), journal)
+            if merge.blocks:
+                self._counts.save(merge.counts(), counts)
+            # Settled only by a pass that adds nothing: a forget may have emptied the journal between the two writes.
+            return not (merge.lines or merge.blocks)
+
+        self._until_settled(attempt)
+        return results[0]
 
     def preview_session(self, prefix: str) -> Forgetting:
         session = _only(prefix, self._sessions(), "portrait.no_such_session")

@@ -38,6 +38,8 @@ class Removed:
 
 
 Line = DecisionLine | Supersede | Removed
+MessageLine = DecisionLine | Removed
+"""What a message leaves in the journal. Supersede lines follow from these."""
 _LINES = TypeAdapter(list[Annotated[Line, Field(discriminator="type")]])
 
 
@@ -56,6 +58,14 @@ def records_of(seen: Observation, position: int) -> Iterator[DecisionLine]:
             tools=seen.tools,
             keys=tuple(sorted(subject_of(quote).keys)),
         )
+
+
+def as_text(lines: Iterable[Line]) -> str:
+    return b"".join(map(_row, lines)).decode()
+
+
+def _row(line: Line) -> bytes:
+    return to_json(vars(line)) + b"\n"
 
 
 class Journal:
@@ -85,6 +95,14 @@ class Journal:
     def sessions(self) -> set[str]:
         return {session for session, _ in self._messages}
 
+    def by_session(self) -> dict[str, dict[str, list[MessageLine]]]:
+        """Each session's lines, by message."""
+        found: dict[str, dict[str, list[MessageLine]]] = {}
+        lines: list[MessageLine] = [*self._ordered, *self._removed]
+        for line in lines:
+            found.setdefault(line.session, {}).setdefault(line.message, []).append(line)
+        return found
+
     def count_in(self, session: str) -> int:
         return sum(record.session == session for record in self._records)
 
@@ -104,6 +122,11 @@ class Journal:
         ]
         return self._extended(_after_their_causes(new, changes))
 
+    def merged(self, lines: Sequence[MessageLine]) -> "Journal":
+        """With another journal's lines about messages that this one does not know."""
+        records = [line for line in lines if not isinstance(line, Removed)]
+        return self.appended(records)._extended([line for line in lines if isinstance(line, Removed)])
+
     def without_session(self, session: str) -> "Journal":
         removed = [line for line in self._removed if line.session != session]
         return self._rewritten(lambda record: record.session != session, removed)
@@ -120,7 +143,7 @@ class Journal:
 
     def _extended(self, lines: Sequence[Line]) -> "Journal":
         start = self.body + b"\n" if self.body and not self.body.endswith(b"\n") else self.body
-        return Journal(b"".join([start, *[to_json(vars(line)) + b"\n" for line in lines]]), [*self._lines, *lines])
+        return Journal(b"".join([start, *map(_row, lines)]), [*self._lines, *lines])
 
     @cached_property
     def _records(self) -> list[DecisionLine]:

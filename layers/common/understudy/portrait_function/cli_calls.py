@@ -11,6 +11,7 @@ from understudy.logs import error_name, log_failure
 from understudy.messages import Rich
 from understudy.owners.owner import Owner
 from understudy.portrait.commands import PortraitAnswer, PortraitRequest
+from understudy.portrait.merging import SessionPart
 from understudy.portrait_function.buttons import close_after_forgetting
 from understudy.portrait_function.evidence import add_evidence, outcome
 from understudy.portrait_function.owner_portrait import OwnerPortrait
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
 def answer_call(edges: "Edges", payload: Json, deadline: Deadline) -> Json:
     try:
         call = decode(payload)
+        if call["call"] not in _CALLS:
+            raise UserError("portraitist.other_version")
         owner = Owner.load(edges, int(call["owner"]), deadline)
         owner.settings = owner.settings.but(language=call["language"])
         return encode({"result": _CALLS[call["call"]](owner, call)})
@@ -60,4 +63,13 @@ def _evidence(owner: Owner, call: Json) -> Json:
     return {"count": count, "said": outcome(owner, count)}
 
 
-_CALLS: dict[str, Callable[[Owner, Json], Json]] = {"ask": _ask, "ingest": _ingest, "evidence": _evidence}
+def _merge(owner: Owner, call: Json) -> Json:
+    return {"outcomes": OwnerPortrait(owner).merge([SessionPart(**part) for part in call["parts"]])}
+
+
+_CALLS: dict[str, Callable[[Owner, Json], Json]] = {
+    "ask": _ask,
+    "ingest": _ingest,
+    "evidence": _evidence,
+    "merge": _merge,
+}

@@ -16,6 +16,7 @@ from understudy.owners.owner import Owner
 from understudy.portrait.commands import PortraitAnswer, PortraitCommands, PortraitRequest
 from understudy.portrait.core import Portrait
 from understudy.portrait.formats import Unreadable
+from understudy.portrait.merging import Outcome, SessionPart
 from understudy.portrait.observation import digest
 from understudy.storage.objects import Objects
 from understudy.turns.turn import Stopped, Turn
@@ -55,6 +56,17 @@ class OwnerPortrait:
             for token in {token for each in kept for token in _marks_over(each, after)}:
                 self.portrait.forget(ALL if token == WIPE else token)
 
+    def merge(self, parts: Sequence[SessionPart]) -> list[Outcome]:
+        before = marks(self.owner.store)
+        try:
+            with self.alerting_on_damage():
+                return self.portrait.merge(parts)
+        finally:
+            # A merge does not go through the queue, so the owner may have forgotten while it was being written.
+            fresh = {token for token, at in marks(self.owner.store).items() if at != before.get(token)}
+            for token in fresh & {token for part in parts for token in tokens_over(part.session)}:
+                self.portrait.forget(ALL if token == WIPE else token)
+
     def forget(self, token: str, at: datetime) -> PortraitAnswer:
         leave_mark(self.owner.store, token, at)
         return self.ask(PortraitRequest("forget", token))
@@ -79,8 +91,13 @@ def _warm(objects: Objects) -> Portrait:
     return Portrait(objects)
 
 
+def tokens_over(session: str) -> tuple[str, ...]:
+    """The ids of the marks that are left by each way of forgetting this session."""
+    return WIPE, ALL, f"session-{digest(session)}"
+
+
 def _marks_over(exchange: Exchange, known: dict[str, datetime]) -> list[str]:
-    tokens = (WIPE, ALL, f"session-{digest(exchange.session)}")
+    tokens = tokens_over(exchange.session)
     return [token for token in tokens if token in known and exchange.at and exchange.at < known[token]]
 
 

@@ -13,20 +13,22 @@ from understudy.messages import Rich, Span
 from understudy.portrait.commands import PortraitAnswer
 
 FORMAT = 1
+MERGE_FORMAT = "1+merge"
+"""Of the call that merges a portrait. A function that lacks the call answers that the versions differ."""
 MOST_BYTES = 6_000_000
 
 Json = dict[str, Any]
 
 
-def encode(content: Json) -> Json:
+def encode(content: Json, version: int | str = FORMAT) -> Json:
     packed = base64.b64encode(zlib.compress(json.dumps(content, default=str).encode(), 1)).decode()
     if len(packed) > MOST_BYTES:
         raise UserError("portraitist.parcel_too_large")
-    return {"format": FORMAT, "packed": packed}
+    return {"format": version, "packed": packed}
 
 
 def decode(payload: Json) -> Json:
-    if payload.get("format") != FORMAT:
+    if payload.get("format") not in (FORMAT, MERGE_FORMAT):
         raise UserError("portraitist.other_version")
     content: Json = json.loads(zlib.decompress(base64.b64decode(payload["packed"])))
     return content
