@@ -4,12 +4,15 @@ from functools import cached_property
 from typing import NoReturn
 
 from understudy.models.contract import Model
+from understudy.standalone.files import FileFailed, HandlerObjects, HandlerSecrets
 from understudy.standalone.home import Home
 from understudy.standalone.roles import Role, RoleQueue, RoleSecrets, RoleTable
 from understudy.storage.objects import Objects
 from understudy.storage.ports import Queue
-from understudy.storage.secrets import MODEL_KEY
+from understudy.storage.secrets import BOT_TOKEN, MODEL_KEY
 from understudy.storage.sqlite.queues import SqliteQueue
+from understudy.telegram.client import Telegram
+from understudy.telegram.errors import NotSent
 from understudy.wiring import Edges, QueueName
 
 
@@ -48,20 +51,32 @@ class RoleEdges(HomeEdges):
     def __init__(self, home: Home, function: str) -> None:
         super().__init__(home)
         self._role = Role(function)
-        self.table, self.secrets = RoleTable(home.table, self._role), RoleSecrets(home.secrets, self._role)
+        self.table = RoleTable(home.table, self._role)
+        self.secrets = RoleSecrets(HandlerSecrets(home.secrets), self._role)
 
     def queue(self, name: QueueName) -> Queue:
         return RoleQueue(super().queue(name), name, self._role)
 
     def portrait_objects(self, owner: int) -> Objects:
         self._role.portrait()
-        return super().portrait_objects(owner)
+        return HandlerObjects(super().portrait_objects(owner))
+
+    @cached_property
+    def telegram(self) -> Telegram:
+        return self.telegram_as(self._token)
 
     @cached_property
     def model(self) -> Model | None:
         # Asked even of a model that takes no key, which would otherwise be open to every function.
         self._role.secret("GetParameter", MODEL_KEY)
         return super().model
+
+    def _token(self) -> str:
+        """It is read for each call, so also after a Notice is recorded as sent. NotSent has that record undone."""
+        try:
+            return self.secrets.get(BOT_TOKEN)
+        except FileFailed:
+            raise NotSent("the token cannot be read") from None
 
 
 def _no_aws(service: str) -> NoReturn:

@@ -21,4 +21,6 @@ def home_folder(environ: Mapping[str, str]) -> Path:
 
 
 def has_database(folder: Path) -> bool:
-    return os.path.exists(folder / DATABASE)  # noqa: PTH110  Path.exists raises in a folder that is closed to us.
+    """A log whose database is gone counts, so that it is reported and not taken for a fresh folder."""
+    # Path.exists raises in a folder that is closed to us.
+    return any(os.path.exists(folder / name) for name in (DATABASE, f"{DATABASE}-wal"))  # noqa: PTH110

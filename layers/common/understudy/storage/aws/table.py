@@ -1,6 +1,7 @@
 """The table and its leases on DynamoDB. It is on the webhook's cold path."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
@@ -60,7 +61,8 @@ class DynamoTable(Table):
 
     def leave_index(self, item_key: Item) -> None:
         request = {"UpdateExpression": "REMOVE due_pk", "ConditionExpression": "attribute_exists(pk)"}
-        self.client.update_item(TableName=self.name, Key=item_key, **request)
+        with suppress(self.client.exceptions.ConditionalCheckFailedException):
+            self.client.update_item(TableName=self.name, Key=item_key, **request)
 
     def query(self, **request: Any) -> Iterator[Item]:
         """Every page of a DynamoDB query."""

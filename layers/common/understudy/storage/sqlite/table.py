@@ -59,7 +59,11 @@ class SqliteTable(Table):
             yield DueItem(int(owner), kind, sk, at)
 
     def leave_index(self, item_key: Item) -> None:
-        self.database.change("UPDATE items SET due_at = NULL WHERE pk = ? AND sk = ?", _names(item_key))
+        with self.database.transaction():
+            if (item := _read(self.database, item_key)) and item.pop("due_pk", None):
+                _store(self.database, item)
+            else:  # A row that cannot be parsed keeps its text.
+                self.database.change("UPDATE items SET due_at = NULL WHERE pk = ? AND sk = ?", _names(item_key))
 
     def delete_expired(self, now: datetime) -> int:
         return self.database.change("DELETE FROM items WHERE expires <= ?", (now.timestamp(),))
