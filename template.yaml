@@ -103,7 +103,7 @@ Resources:
       TimeToLiveSpecification: {AttributeName: expires, Enabled: true}
       PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: !Ref PointInTimeRecovery}
 
-  # A visibility timeout is just over its function's timeout, because a stuck letter holds up its whole group.
+  # A visibility timeout is just over its function's timeout, because a stuck message holds up its whole group.
   # Dead letters hold the owner's text, so they expire in four days.
   ChatQueue:
     Type: AWS::SQS::Queue

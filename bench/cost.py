@@ -96,7 +96,7 @@ def _used(meter: Meter, firings: int) -> dict[str, float]:
         "Lambda requests": total,
         "Lambda GB-seconds": gigabytes * (seconds + MODEL_WAIT_SECONDS * invoked["chat"]),
         "HTTP API requests": invoked["webhook"],
-        # The poller receives and deletes each letter, and each cold start decrypts up to two secrets.
+        # The poller receives and deletes each message, and each cold start decrypts up to two secrets.
         "SQS FIFO requests": 2 * (total - firings - invoked["webhook"]),
         "KMS requests": 2 * (total - firings),
         "Log GB": total * LOG_BYTES / 1e9,

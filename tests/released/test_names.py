@@ -12,6 +12,7 @@ from textwrap import dedent
 from types import SimpleNamespace
 
 import pytest
+from pydantic import BaseModel
 
 from understudy.compat.table import METHODS, MODULES, NAMES
 
@@ -24,6 +25,9 @@ def fault_in(path, old):
         thing = resolve_name(path)
     except (ImportError, AttributeError):
         return "is gone"
+    # Until a model is first used, pydantic gives `**data` for its arguments. They go only by name.
+    if old == ["data"] and isinstance(thing, type) and issubclass(thing, BaseModel):
+        return None
     try:
         now = list(inspect.signature(thing).parameters.values())
     except ValueError:  # An exception with no constructor of its own.

@@ -1,4 +1,5 @@
 import logging
+from functools import partial
 
 import pytest
 
@@ -7,6 +8,7 @@ from tests.stack.guarantees import roles
 from tests.stack.guarantees.leaks import MODEL_KEY, listening
 from tests.stack.guarantees.outside import intercepting
 from tests.stack.harness import START, Bot, ScriptedModel, Web
+from tests.stack.on_sqlite import refusals, sqlite_stack
 from tests.stack.operating.operator import Operator
 from understudy.local.stack import local_stack
 from understudy.template.grants import granted
@@ -30,9 +32,22 @@ def web():
 
 
 @pytest.fixture
-def stack(model, web):
+def runs_on():
+    """`on_both` and `only_on_sqlite` override it."""
+    return "aws"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """The home folder of a stack on SQLite."""
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def stack(runs_on, folder, model, web):
     environ = {"UNDERSTUDY_MODEL_KEY": MODEL_KEY, "UNDERSTUDY_REPOSITORY": "example/understudy"}
-    with local_stack(START, environ, model=model, fetcher=web.fetcher(), log_level=logging.INFO) as running:
+    start = partial(sqlite_stack, folder) if runs_on == "sqlite" else local_stack
+    with start(START, environ, model=model, fetcher=web.fetcher(), log_level=logging.INFO) as running:
         yield running
 
 
@@ -55,9 +70,9 @@ def outside_calls():
         calls.append(call)
         return proceed()
 
-    with intercepting(record):
+    with intercepting(record), refusals() as refused:
         yield calls
-    assert roles.missing(calls, granted()) == [], "template.yaml lacks these grants"
+    assert [*roles.missing(calls, granted()), *refused] == [], "template.yaml lacks these grants"
     assert roles.malformed(calls) == []
 
 

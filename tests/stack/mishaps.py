@@ -10,8 +10,9 @@ from unittest import mock
 import requests
 
 from tests.stack.harness import moment
-from understudy.local import cloud
+from tests.stack.portrait import kit
 from understudy.storage.keys import ONLY, key
+from understudy.storage.ports import Put
 
 TAKEN_THEN_TIMEOUT = object()
 
@@ -53,8 +54,8 @@ def bad_line(stack, *faults, always=None, only=""):
         yield line
 
 
-def letters(bot):
-    """Fire the schedule, and give the first letter's event without serving it. The queue forgets it."""
+def first_due(bot):
+    """Fire the schedule, and give the first message's event without serving it. The queue forgets it."""
     bot.stack.fire()
     records = bot.stack.receive("tick")
     bot.stack.settle("tick", records, set(), 0)
@@ -64,7 +65,7 @@ def letters(bot):
 def killed_tick(bot):
     """A tick that meets Killed, and so never lets go of the lock."""
     with mock.patch("understudy.storage.leases.Lease.release"), suppress(Killed):
-        bot.stack.invoke("tick", letters(bot))
+        bot.stack.invoke("tick", first_due(bot))
 
 
 def firings(bot, until):
@@ -73,9 +74,7 @@ def firings(bot, until):
 
 
 def dead_letters(stack):
-    sqs = cloud.client("sqs")
-    url = sqs.get_queue_url(QueueName=stack.template.physical_name("TickDeadLetters"))["QueueUrl"]
-    return len(sqs.receive_message(QueueUrl=url, MaxNumberOfMessages=10).get("Messages", []))
+    return len(kit.dead_letters(stack, "tick"))
 
 
 @dataclass
@@ -100,14 +99,7 @@ class Damage:
 
     def _set_format(self, number):
         table = self.bot.store.table
-        table.client.update_item(
-            TableName=table.name,
-            Key=key(self.shape.kind, self.bot.id, self.item_id),
-            UpdateExpression="SET #format = :number",
-            ConditionExpression="attribute_exists(pk)",
-            ExpressionAttributeNames={"#format": "format"},
-            ExpressionAttributeValues={":number": {"N": str(number)}},
-        )
+        table.write([Put(table.get(key(self.shape.kind, self.bot.id, self.item_id)) | {"format": {"N": str(number)}})])
 
 
 @dataclass

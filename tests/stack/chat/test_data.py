@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.stack.harness import Bot, calls, ready
-from tests.stack.mishaps import letters, routine
+from tests.stack.mishaps import first_due, routine
 from understudy.chat.data import SPARED
 
 
@@ -56,7 +56,7 @@ def test_a_wipe_button_goes_stale_in_an_hour(settled):
 
 
 def test_a_letter_that_outlives_a_wipe_brings_nothing_back(settled, stack):
-    event = letters(settled)
+    event = first_due(settled)
     settled.say("/wipe")
     settled.tap(settled.owner.say("chat.wipe_confirm"))
     stack.invoke("tick", event)

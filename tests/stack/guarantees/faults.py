@@ -1,4 +1,4 @@
-"""Breaking one outside call, and what Telegram, SQS and the schedule then do about it."""
+"""Breaking one outside call, and what Telegram, the queues and the schedule then do about it."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -7,8 +7,10 @@ import requests
 from botocore.exceptions import ReadTimeoutError
 
 from tests.stack.guarantees.outside import intercepting, partition
-from tests.stack.guarantees.stored import Snapshot, letters
+from tests.stack.guarantees.stored import Snapshot, queued
 from tests.stack.harness import SHOWN
+from tests.stack.on_sqlite import is_on_sqlite
+from understudy.errors import UserError
 from understudy.models.contract import ModelError
 from understudy.storage.queues import RETRY_SECONDS
 
@@ -16,7 +18,7 @@ _TELEGRAM_TRIES, _TELEGRAM_WAITS = 6, 15
 
 
 class Killed(BaseException):
-    """Lambda ended the invocation. Its `finally` blocks still run here, so each later call of theirs is refused."""
+    """The invocation was ended. Its `finally` blocks still run here, so each later call of theirs is refused."""
 
 
 @dataclass(frozen=True)
@@ -40,9 +42,18 @@ class Fault:
         raise Killed if self.kill else self._error(call)
 
     def _error(self, call):
-        if call.service == "telegram":  # As requests does, this quotes the address, and so the token.
-            return (requests.ReadTimeout if self.after else requests.ConnectTimeout)(call.params["url"])
-        return ModelError("down", 503) if call.service == "model" else ReadTimeoutError(endpoint_url="https://aws")
+        match call.service:
+            case "telegram":  # As requests does, this quotes the address, and so the token.
+                return (requests.ReadTimeout if self.after else requests.ConnectTimeout)(call.params["url"])
+            case "model":
+                return ModelError("down", 503)
+            case "sqlite":
+                return TimeoutError()
+            case "secrets":
+                return UserError("standalone.unusable", path="secrets", why="Input/output error")
+            case "portrait":
+                return UserError("portrait.folder_failed", folder="portrait", cause="Input/output error")
+        return ReadTimeoutError(endpoint_url="https://aws")
 
 
 def faults_for(call, is_first):
@@ -55,6 +66,11 @@ def faults_for(call, is_first):
     if not call.only_reads:
         faults += [Fault(after=True), Fault(kill=True, after=True), *[Fault(resent=True)] * call.is_aws]
     return faults
+
+
+def start_again(stack):
+    """After a kill: a new container on AWS, and on SQLite a new process."""
+    stack.restart() if is_on_sqlite(stack) else stack.cold_start()
 
 
 class World:
@@ -84,7 +100,7 @@ class World:
     def fire(self):
         try:
             self._invoked(self.stack.fire)
-        except ReadTimeoutError:
+        except (ReadTimeoutError, TimeoutError):
             return  # The next minute's firing is the retry.
         self.drain()
 
@@ -101,14 +117,14 @@ class World:
             pass
 
     def _poll(self, name):
-        if not (letters(self.stack, name) and (records := self.stack.receive(name))):
+        if not (queued(self.stack, name) and (records := self.stack.receive(name))):
             return False
-        if (answer := self._invoked(lambda: self.stack.invoke(name, {"Records": records}))) is None:
-            queue = self.stack.template.resources("AWS::SQS::Queue")[f"{name.title()}Queue"]
-            self.stack.settle(name, records, {each["messageId"] for each in records}, queue["VisibilityTimeout"])
-        else:
+        if (answer := self._invoked(lambda: self.stack.invoke(name, {"Records": records}))) is not None:
             failed = {each["itemIdentifier"] for each in answer["batchItemFailures"]}
             self.stack.settle(name, records, failed, RETRY_SECONDS)
+        elif not is_on_sqlite(self.stack):  # There the restart has brought them back, with no wait.
+            queue = self.stack.template.resources("AWS::SQS::Queue")[f"{name.title()}Queue"]
+            self.stack.settle(name, records, {each["messageId"] for each in records}, queue["VisibilityTimeout"])
         return True
 
     def _invoked(self, invoke):
@@ -121,7 +137,7 @@ class World:
             answer = None
         if self.dead:
             answer, self.dead = None, False
-            self.stack.cold_start()
+            start_again(self.stack)
         return answer
 
     def _around(self, call, proceed):
@@ -164,7 +180,7 @@ def _remembering(answers):
         partitions = {partition(request) for _, request in call.requests}
         if not call.only_reads:
             written.update(partitions)
-        elif partitions and written.isdisjoint(partitions) and "IndexName" not in call.params:
+        elif call.is_aws and partitions and written.isdisjoint(partitions) and "IndexName" not in call.params:
             if (asked := repr((call.operation, call.params))) not in answers:
                 answers[asked] = proceed()
             return answers[asked]

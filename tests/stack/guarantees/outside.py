@@ -1,9 +1,13 @@
-"""Every call that a function makes to AWS, Telegram or the model, for a test to watch, hold up or break."""
+"""Every call that a function makes to storage, Telegram or the model, for a test to watch, hold up or break.
+
+A call to the one process's storage has the name of the AWS call that it stands for.
+"""
 
 import sys
 import threading
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from contextvars import copy_context
+from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -14,10 +18,18 @@ from botocore.client import BaseClient
 from tests.stack.harness import ScriptedModel
 from understudy.local.stack import running
 from understudy.local.telegram import LocalTelegram
+from understudy.standalone.edges import HomeEdges
+from understudy.standalone.owners import HomeTable
+from understudy.storage.aws.table import DynamoTable
+from understudy.storage.files import FileSecrets
+from understudy.storage.objects import FolderObjects
+from understudy.storage.sqlite.queues import SqliteQueue
+from understudy.storage.sqlite.table import SqliteLeases, SqliteTable
 
 _HERE, _TESTS = str(Path(__file__).parent), str(Path(__file__).parents[2])
 _READS = ("Get", "Query", "List", "Head", "get")
 _interceptors = []
+_within_a_call = ContextVar("within_a_call", default=False)
 
 
 @dataclass(frozen=True)
@@ -29,7 +41,7 @@ class Outside:
 
     @property
     def is_aws(self):
-        return self.service not in ("telegram", "model")
+        return self.service not in ("telegram", "model", "sqlite", "secrets", "portrait")
 
     @property
     def only_reads(self):
@@ -37,10 +49,10 @@ class Outside:
 
     @property
     def requests(self):
-        """A DynamoDB call as (operation, request) for each item that it names."""
+        """A call to the table as (operation, request) for each item that it names."""
         if self.operation == "TransactWriteItems":
             return [(f"{verb}Item", request) for each in self.params["TransactItems"] for verb, request in each.items()]
-        return [(self.operation, self.params)] if self.service == "dynamodb" else []
+        return [(self.operation, self.params)] if self.service == "dynamodb" or "TableName" in self.params else []
 
     @property
     def items(self):
@@ -68,7 +80,9 @@ def intercepting(around):
         if not _interceptors:
             undo.enter_context(_route(BaseClient, "_make_api_call", _aws))
             undo.enter_context(_route(LocalTelegram, "send", _telegram))
-            undo.enter_context(_route(ScriptedModel, "complete", lambda *_: ("model", "complete", {})))
+            undo.enter_context(_route(ScriptedModel, "complete", lambda *_, **__: ("model", "complete", {})))
+            for owner, method, describe in _ports_of_a_home():
+                undo.enter_context(_route(owner, method, describe))
             undo.enter_context(_threads_inheriting())
         _interceptors.append(around)
         undo.callback(_interceptors.remove, around)
@@ -79,19 +93,78 @@ def _aws(client, operation, params):
     return client.meta.service_model.service_name, operation, params
 
 
-def _telegram(_, request, *__):
+def _telegram(_, request, *__, **___):
     return "telegram", request.url.rpartition("/")[2], {"url": request.url}
+
+
+def _ports_of_a_home():
+    def named(service, operation):
+        return lambda *_, **__: (service, operation, {})
+
+    for method in ("get", "items", "write", "delete", "due", "leave_index"):
+        yield SqliteTable, method, partial(_as_on_dynamodb, method)
+    for method in ("take", "release", "finish"):
+        yield SqliteLeases, method, partial(_as_on_dynamodb, method)
+    yield SqliteTable, "erase", _erasing
+    # These are one transaction here, and so one call.
+    yield HomeTable, "redeem", named("sqlite", "Redeem")
+    yield HomeEdges, "erase_remains", named("sqlite", "EraseRemains")
+    yield SqliteQueue, "send", named("sqlite", "SendMessage")
+    yield SqliteQueue, "send_all", named("sqlite", "SendMessageBatch")
+    yield FileSecrets, "get", named("secrets", "GetParameter")
+    yield FileSecrets, "erase", named("secrets", "DeleteParameter")
+    yield FolderObjects, "read", named("portrait", "GetObject")
+    yield FolderObjects, "write", named("portrait", "PutObject")
+    yield FolderObjects, "delete", named("portrait", "DeleteObject")
+
+
+class _Unsent(Exception):
+    """Holds the operation and the request."""
+
+
+class _Unplugged:
+    """A DynamoDB client that raises its first request in place of sending it."""
+
+    def __getattr__(self, operation):
+        def refuse(**request):
+            raise _Unsent(operation.title().replace("_", ""), request)
+
+        return refuse
+
+
+def _as_on_dynamodb(method, port, *args, **options):
+    """None if DynamoDB would not be asked at all."""
+    table = DynamoTable(_Unplugged(), "items")
+    try:
+        list(getattr(table.leases if isinstance(port, SqliteLeases) else table, method)(*args, **options) or ())
+    except _Unsent as unsent:
+        return "sqlite", *unsent.args
+    return None
+
+
+def _erasing(table, pk, prefix=""):
+    return _as_on_dynamodb("delete", table, {"pk": {"S": pk}, "sk": {"S": prefix or "*"}})
 
 
 def _route(owner, method, describe):
     original = getattr(owner, method)
 
+    def whole(*args, **options):
+        """What a call does inside is part of it, and so is a read that would wait to be iterated."""
+        token = _within_a_call.set(owner is not ScriptedModel)
+        try:
+            answer = original(*args, **options)
+            return iter(list(answer)) if isinstance(answer, Iterator) else answer
+        finally:
+            _within_a_call.reset(token)
+
     def routed(*args, **options):
-        proceed = partial(original, *args, **options)
-        if running.get() and not _is_the_tests_own():
-            call = Outside(running.get(), *describe(*args))
-            for around in _interceptors:
-                proceed = partial(around, call, proceed)
+        is_watched = running.get() and not _within_a_call.get() and not _is_the_tests_own()
+        if not (is_watched and (described := describe(*args, **options))):
+            return original(*args, **options)
+        call, proceed = Outside(running.get(), *described), partial(whole, *args, **options)
+        for around in _interceptors:
+            proceed = partial(around, call, proceed)
         return proceed()
 
     return mock.patch.object(owner, method, routed)

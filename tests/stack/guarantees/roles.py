@@ -66,6 +66,6 @@ def _faults(call):
         if {"S": ""} in request.get("ExpressionAttributeValues", {}).values() and "KeyConditionExpression" in request:
             yield "a key condition holds no empty string"
     if call.service == "sqs" and call.operation.startswith("SendMessage"):
-        for letter in call.params.get("Entries", [call.params]):
-            if not all(re.fullmatch("[!-~]{1,128}", letter[id]) for id in ("MessageGroupId", "MessageDeduplicationId")):
+        for sent in call.params.get("Entries", [call.params]):
+            if not all(re.fullmatch("[!-~]{1,128}", sent[id]) for id in ("MessageGroupId", "MessageDeduplicationId")):
                 yield "a FIFO id is 1 to 128 ASCII letters, digits and signs"

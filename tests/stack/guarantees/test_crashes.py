@@ -4,10 +4,10 @@ import pytest
 
 from tests.stack.guarantees.faults import Fault, World, sweep
 from tests.stack.harness import calls, code_plugin, labels, moment
-from tests.stack.portrait.kit import objects, stored
+from tests.stack.on_sqlite import on_both
+from tests.stack.portrait.kit import dead_letters, objects, stored
 from understudy.agent.notes import Note
 from understudy.insight.offers.cards import Card, Draft
-from understudy.local import cloud
 from understudy.models.contract import ToolResult
 from understudy.owners.due import due_now
 from understudy.owners.news import news
@@ -15,6 +15,8 @@ from understudy.plugins.installed import Installed, StateValue
 from understudy.schedules.reminders import Reminder
 from understudy.schedules.routines import Firing, Routine
 from understudy.texts import say
+
+pytestmark = on_both
 
 COUNTER = """
 from host import Event, state_get, state_set
@@ -190,6 +192,5 @@ def test_a_dead_letter_raises_an_alert(bot, fault):
     world.post(bot.phone.message("a message whose answer never goes"))
     world.fire_for(hours=1)
 
-    dead = cloud.client("sqs").receive_message(QueueUrl=bot.stack.template.outputs()["ChatDeadLetters"])
-    assert len(dead["Messages"]) == 1
+    assert len(dead_letters(bot.stack, "chat")) == 1
     assert world.saw("chat dead-letter queue") == len(world.shown) == 1

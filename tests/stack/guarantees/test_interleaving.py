@@ -11,11 +11,13 @@ from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
-from tests.stack.guarantees.faults import Fault, Killed
+from tests.stack.guarantees.faults import Fault, Killed, start_again
 from tests.stack.guarantees.outside import intercepting
 from tests.stack.guarantees.stored import Snapshot
 from tests.stack.harness import code_plugin, labels
+from tests.stack.on_sqlite import on_both
 from understudy.insight.offers.cards import Card, Draft
+from understudy.local.stack import SECRET
 from understudy.messages import Button
 from understudy.notices.run import Proactive
 from understudy.owners import problems
@@ -25,7 +27,10 @@ from understudy.queues.tick import tick_message
 from understudy.storage.keys import Kind
 from understudy.storage.leases import LOCK_TIME, Lease
 from understudy.storage.records import from_item
+from understudy.template.functions import webhook_event
 from understudy.tick import proactive
+
+pytestmark = on_both
 
 OFFERED = [code_plugin(f"def handle(event: Event) -> str | None:\n    return '{it}'\n") for it in ("one", "two")]
 FORGED = code_plugin("def handle(event: Event) -> str | None:\n    return 'never offered'\n")
@@ -41,9 +46,9 @@ either = st.sampled_from([0, -1])
 class Invocation(threading.Thread):
     """Only one thread is ever awake, so a run of the machine is repeatable."""
 
-    def __init__(self, work, clock):
+    def __init__(self, work, clock, on_killed):
         super().__init__(daemon=True)
-        self.work, self.clock = work, clock
+        self.work, self.clock, self.on_killed = work, clock, on_killed
         self.locked_at = clock.now()
         self.asked_for_lock = self.dead = self.ended = False
         self._stop_at = self._fault = self._error = None
@@ -58,6 +63,8 @@ class Invocation(threading.Thread):
         assert self._paused.acquire(timeout=120)
         if self._error:
             raise self._error
+        if self.dead:
+            self.on_killed()
 
     def run(self):
         self._go.acquire()
@@ -132,7 +139,7 @@ class Ticks(RuleBasedStateMachine):
         self.paused[which].go_on(stop_at, fault)
 
     def tick(self, stop_at, asked=False):
-        """A letter may come twice, late or out of order, so one can come at any time. `asked`: by /insight now."""
+        """A message may come twice, late or out of order, so one can come at any time. `asked`: by /insight now."""
         more = {"insight_asked_at": self.clock.now().isoformat()} if asked else {}
         body = tick_message(self.bot.id, Kind.DUE, TICK, 0, **more).as_request()["MessageBody"]
         record = {"messageId": "1", "receiptHandle": "1", "body": body, "attributes": {"ApproximateReceiveCount": "1"}}
@@ -145,7 +152,8 @@ class Ticks(RuleBasedStateMachine):
         sheet = [each for each in sheets if each.buttons[0].argument.startswith(card_id)][-1]
         self.confirmed.append(OFFERED[which])
         update = self.bot.phone.tapping_on(sheet, sheet.buttons[0])
-        return self._begin(lambda: self.stack.post(update), stop_at)
+        # Past the one process's inbox, which lets an owner's taps overlap only when one has overrun its time.
+        return self._begin(lambda: self.stack.invoke("webhook", webhook_event(update, SECRET)), stop_at)
 
     def jump(self, span):
         """No deadline moves, so a paused run outlives its lock and goes on. Lambda allows less; the fence must hold."""
@@ -180,9 +188,14 @@ class Ticks(RuleBasedStateMachine):
             assert bool(installed) == bool(accepted), "a whole install"
 
     def _begin(self, work, stop_at):
-        self.invocations.append(Invocation(work, self.clock))
+        self.invocations.append(Invocation(work, self.clock, self._after_a_kill))
         self.invocations[-1].go_on(stop_at)
         return self.invocations[-1]
+
+    def _after_a_kill(self):
+        """A restart would end the others too. While any lives, the dead one stands for a thread that hangs for good."""
+        if not self.paused:
+            start_again(self.stack)
 
     def _around(self, call, proceed):
         invocation = threading.current_thread()

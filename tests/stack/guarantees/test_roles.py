@@ -28,6 +28,12 @@ def who_can(action, resource, leading_key="*"):
     return {need.function for need in needs if any(grant.covers(need) for grant in granted("bedrock"))}
 
 
+def documented_grants():
+    manual = (Path(__file__).parents[3] / "docs" / "architecture.md").read_text("utf-8")
+    rows = [[part.strip(" `") for part in line.split("|")[1:-1]] for line in manual.splitlines()]
+    return {row[0]: row[2:] for row in rows if len(row) == 2 + len(FUNCTIONS) and row[0].isupper()}
+
+
 def table_call(function, operation, **request):
     return Outside(function, "dynamodb", operation, {"TableName": TABLE.rpartition("/")[2], **request})
 
@@ -79,10 +85,7 @@ def test_the_manual_has_the_table_of_kinds_and_roles():
             it for verb, it in LETTERS.items() if function in who_can(f"dynamodb:{verb}", TABLE, f"{kind}#1")
         )
 
-    manual = (Path(__file__).parents[3] / "docs" / "architecture.md").read_text("utf-8")
-    rows = [[part.strip(" `") for part in line.split("|")[1:-1]] for line in manual.splitlines()]
-    documented = {row[0]: row[2:] for row in rows if len(row) == 2 + len(FUNCTIONS) and row[0].isupper()}
-    assert documented == {kind.value: [cell(function, kind) for function in FUNCTIONS] for kind in Kind}
+    assert documented_grants() == {kind.value: [cell(function, kind) for function in FUNCTIONS] for kind in Kind}
 
 
 def test_a_missing_grant_is_found(bot, outside_calls):
@@ -109,5 +112,5 @@ def test_an_unused_grant_is_found(bot, outside_calls):
 
 
 def test_a_call_that_only_moto_would_take_is_found():
-    letter = Outside("chat", "sqs", "SendMessage", {"MessageGroupId": "1", "MessageDeduplicationId": "two words"})
-    assert len(roles.malformed([letter, table_call("chat", "GetItem", Key=key(Kind.NOTE, 1, "я" * 513))])) == 2
+    sent = Outside("chat", "sqs", "SendMessage", {"MessageGroupId": "1", "MessageDeduplicationId": "two words"})
+    assert len(roles.malformed([sent, table_call("chat", "GetItem", Key=key(Kind.NOTE, 1, "я" * 513))])) == 2

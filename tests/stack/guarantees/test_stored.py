@@ -4,6 +4,7 @@ A fixture is never edited or deleted. A version that stores something new, or st
 produce it and then adds a file of its own beside the others:
 
     WRITE_STORED_FIXTURE=tests/data/stored-2.jsonl pytest tests/stack/guarantees/test_tour.py
+    WRITE_HOME_FIXTURE=tests/data/home-2.sql pytest tests/stack/guarantees/test_tour.py
 """
 
 import importlib
@@ -20,6 +21,7 @@ from tests.stack.guarantees import stored
 from tests.stack.guarantees.leaks import CANARY
 from tests.stack.guarantees.tour import DECISION, INVITE, LATE_DECISION, NOTE
 from tests.stack.harness import Bot, calls
+from tests.stack.on_sqlite import on_both, sqlite_stack
 from tests.stack.portrait.kit import quotes
 from understudy.local import phone
 from understudy.local.phone import Phone
@@ -27,8 +29,11 @@ from understudy.owners.problems import Problem
 from understudy.storage.keys import Kind
 from understudy.storage.leases import Lease
 from understudy.storage.records import Record, from_item
+from understudy.storage.secrets import plugin_secret
 
-FIXTURES = sorted((Path(__file__).parents[2] / "data").glob("stored-*.jsonl"))
+DATA = Path(__file__).parents[2] / "data"
+FIXTURES = sorted(DATA.glob("stored-*.jsonl"))
+HOMES = sorted(DATA.glob("home-*.sql"))
 # A kind that holds several classes tells them apart by how an id begins. The class that is not named has the rest.
 ID_BEGINS = {
     "Due": "tick",
@@ -86,16 +91,34 @@ def test_a_class_without_a_sample_is_noticed():
     assert "Heard" in classes_without_sample(rows)
 
 
+@pytest.fixture(autouse=True)
+def _unused_update_ids(monkeypatch):
+    """Those in a fixture are marked as done."""
+    monkeypatch.setattr(phone, "_update_ids", itertools.count(2_000_000_001))
+
+
 @pytest.fixture(params=FIXTURES, ids=lambda path: path.stem)
-def rows(request, stack, monkeypatch):
-    monkeypatch.setattr(phone, "_update_ids", itertools.count(2_000_000_001))  # The fixture's are marked as done.
+def rows(request, stack):
     rows = rows_of(request.param)
     stored.load(stack, rows)
     assert stack.edges.table.owners() == [1001, 2002]
     return rows
 
 
+@on_both
 def test_the_owner_carries_on_from_what_was_stored(rows, stack, model):
+    carry_on(stack, model)
+
+
+@pytest.mark.parametrize("path", HOMES, ids=lambda path: path.stem)
+def test_the_owner_carries_on_from_a_home_folder(path, folder, model, web):
+    with sqlite_stack(folder, stored.lay_out_home(path, folder), {}, model=model, fetcher=web.fetcher()) as stack:
+        assert stack.home.environ()["UNDERSTUDY_MODEL"] == "small"
+        assert stack.edges.secrets.get(plugin_secret(1001, "sensor", "api.example.com", "key")) == f"{CANARY}-key"
+        carry_on(stack, model)
+
+
+def carry_on(stack, model):
     bot = Bot(stack)
 
     def says(text):
@@ -117,6 +140,7 @@ def test_the_owner_carries_on_from_what_was_stored(rows, stack, model):
     assert [problem for problem in bot.store.all(Problem) if problem.topic in ("damaged", "portrait")] == []
 
 
+@on_both
 def test_stored_marks_and_invites_still_hold(rows, stack):
     bot, items = Bot(stack), [row["item"] for row in rows if "item" in row]
     done = next(item["sk"]["S"] for item in items if item["pk"]["S"] == "UPDATE#1001" and "done" in item)

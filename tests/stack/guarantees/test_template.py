@@ -24,12 +24,12 @@ def test_a_queue_fits_its_function(name):
     function, queue, dead = FUNCTIONS[f"{name}Function"], QUEUES[f"{name}Queue"], QUEUES[f"{name}DeadLetters"]
     source = function["Events"]["Letters"]["Properties"]
 
-    # A claim lasts a second longer than the invocation, and must have lapsed when the letter comes again.
+    # A claim lasts a second longer than the invocation, and must have lapsed when the message comes again.
     assert 1 < queue["VisibilityTimeout"] - function["Timeout"] <= 30
     assert queue["RedrivePolicy"] == {"deadLetterTargetArn": arn(f"{name}DeadLetters"), "maxReceiveCount": LAST_TRY}
     assert dead["MessageRetentionPeriod"] == queue.get("MessageRetentionPeriod", FOUR_DAYS) == FOUR_DAYS
     assert all(each["FifoQueue"] and each["SqsManagedSseEnabled"] for each in (queue, dead))
-    # Lambda allows a FIFO source ten letters at most, and no batching window.
+    # Lambda allows a FIFO source ten messages at most, and no batching window.
     batch = 10 if name == "Portrait" else 1
     assert source == {
         "Queue": arn(f"{name}Queue"),

@@ -7,9 +7,11 @@ from pathlib import Path
 from tests.stack.guarantees import roles, stored
 from tests.stack.guarantees.test_stored import classes_without_sample
 from tests.stack.guarantees.tour import Tour
+from tests.stack.on_sqlite import only_on_sqlite
 from tests.stack.portrait.kit import items, objects
 from tests.telegram.judge import judge
 from understudy.chat.data import SPARED
+from understudy.standalone.settings import ModelChoice
 from understudy.template.grants import granted
 
 # AWS makes these calls with the function's role, so no test can see them. The portrait's use of its KMS key is
@@ -17,7 +19,7 @@ from understudy.template.grants import granted
 INDIRECT = {
     "logs:CreateLogStream": "Lambda opens a stream for each container",
     "logs:PutLogEvents": "Lambda ships the function's output",
-    "sqs:ReceiveMessage": "Lambda's poller fetches the letters",
+    "sqs:ReceiveMessage": "Lambda's poller fetches the messages",
     "sqs:DeleteMessage": "Lambda's poller deletes those that were done",
     "sqs:GetQueueAttributes": "Lambda's poller reads the queue's settings",
 }
@@ -26,7 +28,7 @@ INDIRECT = {
 def test_the_tour_uses_every_grant_and_speaks_the_bot_api(stack, model, web, outside_calls):
     tour = Tour(stack, model, web)
     tour.fill()
-    tour.leave_letters()
+    tour.leave_queued()
     everything = stored.dump(stack)
     if path := os.environ.get("WRITE_STORED_FIXTURE"):
         Path(path).write_text(everything, "utf-8")
@@ -37,7 +39,22 @@ def test_the_tour_uses_every_grant_and_speaks_the_bot_api(stack, model, web, out
     assert classes_without_sample([json.loads(line) for line in everything.splitlines()]) == []
     for call in stack.telegram.calls:
         judge(call)
+    assert_wiped(stack)
 
-    # It ended with a wipe of an owner who had one of everything.
+
+@only_on_sqlite
+def test_the_tour_needs_nothing_that_the_one_process_refuses(stack, model, web):
+    tour = Tour(stack, model, web)
+    tour.fill()
+    tour.leave_queued()
+    if path := os.environ.get("WRITE_HOME_FIXTURE"):
+        ModelChoice(provider="openai", name="small", url="https://model.example/v1").save(stack.home.folder)
+        stored.dump_home(stack, Path(path))
+    tour.finish()
+    assert_wiped(stack)
+
+
+def assert_wiped(stack):
+    """The tour ends with a wipe of an owner who had one of everything."""
     left = {item["pk"]["S"].removesuffix("#1001") for item in items(stack) if item["pk"]["S"].endswith("#1001")}
     assert (left - SPARED, objects(stack)) == (set(), {})

@@ -17,6 +17,7 @@ from understudy.owners.due import TICK, due_now
 from understudy.owners.owner import Absence
 from understudy.queues.tick import tick_message
 from understudy.storage.keys import Kind
+from understudy.storage.ports import Put
 from understudy.storage.secrets import plugin_secret
 from understudy.turns.usage import Usage
 
@@ -66,7 +67,7 @@ class Tour:
         self._second_owner()
         self.stack.edges.table.invite(INVITE, self.stack.clock.now() + timedelta(minutes=15))
 
-    def leave_letters(self):
+    def leave_queued(self):
         """Work in each queue that has not been started, as an upgrade would find it."""
         phone = self.bot.wait(seconds=1).phone
         self.model.will(ModelError("key", 401))  # An answer would end the Problem.
@@ -211,12 +212,10 @@ class Tour:
         self._say("/remind 13:00 stretch")
         table = self.stack.edges.table
         sound = [item for item in items(self.stack) if item["pk"]["S"] in _DAMAGED and item["sk"]["S"] != TICK]
-        for item in sound:
-            table.client.put_item(TableName=table.name, Item=item | {"format": {"N": "99"}})
+        table.write([Put(item | {"format": {"N": "99"}}) for item in sound])
         self._say("/insights")
         self.bot.run_until("03-11 13:05")
-        for item in sound:
-            table.client.put_item(TableName=table.name, Item=item)
+        table.write([Put(item) for item in sound])
 
     def _blocking(self):
         """Each function is the first to find the bot blocked, and the webhook and chat each see the owner return."""

@@ -4,7 +4,7 @@ from unittest import mock
 import pytest
 
 from tests.stack.harness import code_plugin
-from tests.stack.mishaps import Damage, Killed, dead_letters, firings, letters, routine, texts
+from tests.stack.mishaps import Damage, Killed, dead_letters, firings, first_due, routine, texts
 from understudy.insight.offers.history import LastRun
 from understudy.models.contract import ModelError
 from understudy.notices.run import Proactive
@@ -82,7 +82,7 @@ def test_a_last_try_that_is_killed_is_an_alert_too(bot):
 
 
 def test_a_last_try_that_succeeds_is_no_alert_even_to_the_tick_that_it_runs(bot, stack):
-    event = letters(bot)
+    event = first_due(bot)
     event["Records"][0]["attributes"]["ApproximateReceiveCount"] = str(LAST_TRY)
     assert bot.during(lambda: stack.invoke("tick", event)) + bot.run_until("03-03 08:00") == []
 

@@ -13,8 +13,8 @@ from tests.stack.mishaps import (
     RememberedReads,
     dead_letters,
     firings,
+    first_due,
     killed_tick,
-    letters,
     presence,
     routine,
     texts,
@@ -43,7 +43,7 @@ def insights():
 
 
 def test_eight_racing_ticks_give_one_insight(ripe, stack):
-    event, together = letters(ripe.at("03-05 09:30")), threading.Barrier(8)
+    event, together = first_due(ripe.at("03-05 09:30")), threading.Barrier(8)
 
     def race(_):
         together.wait()
@@ -56,7 +56,7 @@ def test_eight_racing_ticks_give_one_insight(ripe, stack):
 
 
 def test_the_same_tick_three_times_gives_one_insight(ripe, stack):
-    event = letters(ripe.at("03-05 09:30"))
+    event = first_due(ripe.at("03-05 09:30"))
     assert [len(ripe.wait(minutes=1).during(lambda: stack.invoke("tick", event))) for _ in range(3)] == [1, 0, 0]
 
 

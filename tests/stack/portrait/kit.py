@@ -5,9 +5,11 @@ from contextlib import contextmanager
 
 from botocore.exceptions import EndpointConnectionError
 
+from tests.stack.on_sqlite import is_on_sqlite
 from understudy.local import cloud
 from understudy.portrait.core import Portrait
 from understudy.storage.aws.objects import S3Objects
+from understudy.storage.objects import FolderObjects
 
 REDIS = "We decided to use Redis for the session cache."
 POSTGRES = "We decided to use Postgres for billing."
@@ -18,12 +20,19 @@ def bucket(stack):
 
 
 def objects(stack):
+    """Every portrait's objects, by their keys in the bucket."""
+    if is_on_sqlite(stack):
+        owners = stack.home.database.rows("SELECT owner FROM portraits")
+        files = [(owner, path) for (owner,) in owners for path in stack.home.table.portrait_folder(owner).glob("*")]
+        return {f"owners/{owner}/{path.name}": path.read_bytes() for owner, path in files}
     s3 = cloud.client("s3")
     keys = [each["Key"] for each in s3.list_objects_v2(Bucket=bucket(stack)).get("Contents", [])]
     return {key: s3.get_object(Bucket=bucket(stack), Key=key)["Body"].read() for key in keys}
 
 
 def stored(bot):
+    if is_on_sqlite(bot.stack):
+        return Portrait(FolderObjects(bot.stack.home.table.portrait_folder(bot.id)))
     return Portrait(S3Objects(cloud.client("s3"), bucket(bot.stack), bot.id, "unused"))
 
 
@@ -32,6 +41,9 @@ def quotes(bot):
 
 
 def items(stack):
+    if is_on_sqlite(stack):
+        partitions = stack.home.database.rows("SELECT DISTINCT pk FROM items")
+        return [item for (pk,) in partitions for item in stack.edges.table.items(pk)]
     return cloud.client("dynamodb").scan(TableName=stack.edges.table.name)["Items"]
 
 
@@ -39,13 +51,16 @@ def table_text(stack):
     return json.dumps(items(stack), ensure_ascii=False)
 
 
-def dead_letters(stack):
-    url = stack.template.outputs()["PortraitDeadLetters"]
+def dead_letters(stack, queue="portrait"):
+    if is_on_sqlite(stack):
+        select = "SELECT body FROM messages WHERE queue = ? AND state = 'dead' ORDER BY number"
+        return [{"Body": body} for (body,) in stack.home.database.rows(select, (queue,))]
+    url = stack.template.outputs()[f"{queue.title()}DeadLetters"]
     return cloud.client("sqs").receive_message(QueueUrl=url, MaxNumberOfMessages=10).get("Messages", [])
 
 
 def queue_up(bot, *updates):
-    """Have chat deal with these texts or updates, and leave its letters in the portrait's queue."""
+    """Have chat deal with these texts or updates, and leave its messages in the portrait's queue."""
     for update in updates:
         bot.wait(seconds=1)
         bot.stack.post(bot.phone.message(update) if isinstance(update, str) else update)

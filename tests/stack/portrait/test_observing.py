@@ -26,7 +26,7 @@ def bot(bot):
     return bot
 
 
-def letters(bot):
+def queued(bot):
     return [json.loads(record["body"])["content"] for record in take_letters(bot.stack)]
 
 
@@ -53,7 +53,7 @@ def test_forwards_commands_and_the_repeat_to_the_model_are_not_queued(bot):
     forward = bot.phone.message(REDIS, forward_origin={"type": "hidden_user", "date": 1, "sender_user_name": "X"})
     queue_up(bot, forward, f"/{ready('split-bill').manifest.command} 90 between 3", "/new", "split 120 between 3")
     queue_up(bot, bot.phone.tapping("Ask the model instead"))
-    assert [(each["text"], each["reply"]) for each in letters(bot)] == [("split 120 between 3", "")]
+    assert [(each["text"], each["reply"]) for each in queued(bot)] == [("split 120 between 3", "")]
 
 
 def test_the_models_reply_is_background_and_its_tools_are_evidence(bot, model):

@@ -5,7 +5,7 @@ from unittest import mock
 import pytest
 
 from tests.stack.harness import Bot, calls, labels
-from tests.stack.mishaps import TAKEN_THEN_TIMEOUT, Killed, bad_line, dead_letters, letters, presence, texts
+from tests.stack.mishaps import TAKEN_THEN_TIMEOUT, Killed, bad_line, dead_letters, first_due, presence, texts
 from understudy.models.contract import ModelError
 from understudy.owners.owner import Owner
 from understudy.schedules import reminders
@@ -91,7 +91,7 @@ def test_after_an_outage_it_arrives_once_marked_late(waiting):
 
 def test_racing_deliveries_send_it_once(waiting, stack):
     waiting.run_until("03-02 08:59")
-    event = letters(waiting.at("03-02 09:00"))
+    event = first_due(waiting.at("03-02 09:00"))
     with ThreadPoolExecutor(4) as pool:
         assert len(waiting.during(lambda: list(pool.map(stack.invoke, ["tick"] * 4, [event] * 4)))) == 1
 
@@ -130,7 +130,7 @@ def test_half_past_two_arrives_once_on_the_night_when_it_comes_twice(bot):
 def test_a_run_killed_before_the_send_loses_nothing(waiting, stack):
     waiting.run_until("03-02 08:59")
     with mock.patch.object(Owner, "send", side_effect=Killed), suppress(Killed):
-        stack.invoke("tick", letters(waiting.at("03-02 09:00")))
+        stack.invoke("tick", first_due(waiting.at("03-02 09:00")))
     assert texts(waiting.run_until("03-02 09:03")) == ["⏰ call home"]
 
 

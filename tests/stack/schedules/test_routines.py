@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.stack.harness import Bot, calls, code_plugin, labels
-from tests.stack.mishaps import bad_line, letters, routine, texts
+from tests.stack.mishaps import bad_line, first_due, routine, texts
 from understudy.models.contract import ModelError
 from understudy.owners.proposals import Proposal
 from understudy.schedules.reminders import Reminder
@@ -93,7 +93,7 @@ def test_a_scheduled_turn_has_no_way_to_schedule_or_change_a_setting(daily, mode
 
 
 def test_racing_firings_run_it_once_and_need_no_lock(daily, stack, model):
-    event = letters(daily.at("03-02 09:00"))
+    event = first_due(daily.at("03-02 09:00"))
     with owner_lock(daily.store), ThreadPoolExecutor(4) as pool:
         list(pool.map(stack.invoke, ["tick"] * 4, [event] * 4))
     assert len(model.asked) == 1

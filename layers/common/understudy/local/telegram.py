@@ -74,7 +74,7 @@ class LocalTelegram(BaseAdapter):
         self.blocked: set[int] = set()
         self.on_call: Callable[[Call], None] = lambda call: None
         self._shown: dict[tuple[int | None, int], tuple[Rich, list[Button]]] = {}
-        self._webhook = ""
+        self.webhook = ""
         self._ids = itertools.count(first_message_id)
         self._lock = threading.RLock()
         self._methods: dict[str, Callable[[Call], Any]] = {
@@ -179,15 +179,15 @@ class LocalTelegram(BaseAdapter):
         url, secret = call.params.get("url", ""), call.params.get("secret_token", "")
         _require(not url or url.startswith("https://"), "bad webhook: An HTTPS URL must be provided for webhook")
         _require(re.fullmatch("[A-Za-z0-9_-]{0,256}", secret), "secret token contains unallowed characters")
-        self._webhook = url
+        self.webhook = url
         return True
 
     def _delete_webhook(self, _: Call) -> bool:
-        self._webhook = ""
+        self.webhook = ""
         return True
 
     def _webhook_info(self, _: Call) -> _Params:
-        return {"url": self._webhook, "has_custom_certificate": False, "pending_update_count": 0}
+        return {"url": self.webhook, "has_custom_certificate": False, "pending_update_count": 0}
 
 
 def _answer_tap(call: Call) -> bool:

@@ -10,7 +10,7 @@ from understudy.models.contract import Completion, ToolCall
 
 REPLY_BYTES = 2 * 1024 * 1024
 TEXT_CHARS = 32_000
-"""Some servers ignore the token cap, and a reply must fit in a Trace and a letter."""
+"""Some servers ignore the token cap, and a reply must fit in a Trace and a queue message."""
 Stop = Literal["done", "truncated", "refused"]
 
 _STOPS: dict[str | None, Stop] = {

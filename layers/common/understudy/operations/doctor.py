@@ -117,7 +117,7 @@ class Doctor:
         yield ("failed", found, mend) if self._now - last > _TICK_STALE else ("ok", found)
 
     def _dead_letters(self) -> Iterator[Verdict]:
-        # Only counted: the letters hold the owner's text, and reading one would hide it from a redrive.
+        # Only counted: they hold the owner's text, and reading one would hide it from a redrive.
         sqs, names = self.stack.edges.client("sqs"), ["ApproximateNumberOfMessages", "QueueArn"]
         for output, url in self.stack.outputs.items():
             if not output.endswith(_DEAD_LETTERS):
@@ -165,7 +165,7 @@ class Doctor:
         if problem.topic == "tick":
             return "failed", found, self._see_log("Tick")
         if problem.topic == "dead_letter":
-            # The queue's own check fails while a letter is there. This says whose it was.
+            # The queue's own check fails while a dead letter is there. This says whose it was.
             return "warning", found, self._say("see_dead_letters")
         if problem.topic == "damaged":
             return self._damage(owner, Kind(problem.subject), found)
