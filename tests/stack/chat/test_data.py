@@ -55,7 +55,7 @@ def test_a_wipe_button_goes_stale_in_an_hour(settled):
     assert "NOTE" in kinds_held(settled)
 
 
-def test_a_letter_that_outlives_a_wipe_brings_nothing_back(settled, stack):
+def test_a_message_that_outlives_a_wipe_brings_nothing_back(settled, stack):
     event = first_due(settled)
     settled.say("/wipe")
     settled.tap(settled.owner.say("chat.wipe_confirm"))

@@ -5,6 +5,7 @@ import pytest
 
 from tests.stack.harness import code_plugin
 from tests.stack.mishaps import Damage, Killed, dead_letters, firings, first_due, routine, texts
+from tests.stack.on_sqlite import on_both
 from understudy.insight.offers.history import LastRun
 from understudy.models.contract import ModelError
 from understudy.notices.run import Proactive
@@ -132,6 +133,7 @@ def test_a_routine_whose_schedule_cannot_be_read_is_damage_and_no_crash(bot, sta
     assert dead_letters(stack) == 0
 
 
+@on_both
 def test_a_damaged_reminder_arrives_late_when_mended(bot):
     bot.say("/remind at 9 call home")
     damage = Damage(bot, Reminder, bot.store.all(Reminder)[0].id)

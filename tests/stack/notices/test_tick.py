@@ -269,7 +269,7 @@ def test_a_notice_that_keeps_crashing_makes_one_alert_and_stops_no_other(bot, st
     assert texts(bot.run_until("03-02 22:30")) == ["✅ Your Notices run again."]
 
 
-def test_each_owner_has_a_letter_and_a_day_of_their_own(bot, stack, insights):
+def test_each_owner_has_a_message_and_a_day_of_their_own(bot, stack, insights):
     other = Bot(stack, 1002).begin(timezone="Moscow", insightTimes="12:30")
     bot.begin(insightTimes="09:30").run_until("03-02 09:29")
     with owner_lock(other.store):

@@ -84,7 +84,7 @@ def test_a_stale_tap_erases_nothing_newer(bot, spoil):
 
 
 @pytest.mark.parametrize(("command", "label"), [("/portrait forget --all", "Forget"), ("/wipe", "Erase everything")])
-def test_a_letter_that_comes_again_after_a_failed_answer_erases_nothing_newer(bot, stack, monkeypatch, command, label):
+def test_a_message_that_comes_again_after_a_failed_answer_erases_nothing_newer(bot, stack, monkeypatch, command, label):
     bot.say(command)
     queue_up(bot, bot.phone.tapping(label))
     records = take_letters(stack)

@@ -102,7 +102,7 @@ def test_a_queue_that_is_down_costs_no_reply_and_doubles_none(bot):
         assert [call.text for call in bot.say(REDIS)] == ["Noted."]
 
 
-def test_a_turn_that_always_fails_takes_no_other_letter_with_it(bot, stack):
+def test_a_turn_that_always_fails_takes_no_other_message_with_it(bot, stack):
     other = Bot(stack, 1002)
     other.say("/portrait on")
     queue_up(bot.begin(), REDIS, "/portrait style")

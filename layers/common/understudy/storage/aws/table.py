@@ -1,7 +1,6 @@
 """The table and its leases on DynamoDB. It is on the webhook's cold path."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
@@ -61,8 +60,11 @@ class DynamoTable(Table):
 
     def leave_index(self, item_key: Item) -> None:
         request = {"UpdateExpression": "REMOVE due_pk", "ConditionExpression": "attribute_exists(pk)"}
-        with suppress(self.client.exceptions.ConditionalCheckFailedException):
+        try:
             self.client.update_item(TableName=self.name, Key=item_key, **request)
+        except ClientError as error:
+            if not condition_failed(error):
+                raise
 
     def query(self, **request: Any) -> Iterator[Item]:
         """Every page of a DynamoDB query."""
