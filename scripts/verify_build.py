@@ -44,11 +44,17 @@ def unpacked(sam_python: list[str], built: Path, scratch: Path) -> Path:
 def check_install(uv: str, label: str, source: str, scratch: Path) -> None:
     home = scratch / label
     run(sys.executable, "-m", "venv", "--without-pip", home / "venv")
-    run(uv, "pip", "install", "--python", home / "venv" / "bin" / "python", f"understudy[local] @ {source}", cwd=home)
+    install = (uv, "pip", "install", "--python", home / "venv" / "bin" / "python")
+    command = home / "venv" / "bin" / "understudy"
 
     def understudy(*words: str) -> str:
-        return run(home / "venv" / "bin" / "understudy", *words, "--json", cwd=home, UNDERSTUDY_HOME=str(home / "data"))
+        return run(command, *words, "--json", cwd=home, UNDERSTUDY_HOME=str(home / "data"))
 
+    run(*install, f"understudy @ {source}", cwd=home)
+    for typed in ("/remind in 2 hours water the fern", "/remind"):
+        chat = run(command, "run", cwd=home, typed=f"{typed}\n", UNDERSTUDY_HOME=str(home / "chat"))
+        require("water the fern" in chat, f"from the {label}, with no extra, the chat answered {chat!r}")
+    run(*install, f"understudy[local] @ {source}", cwd=home)
     (home / "script.jsonl").write_bytes((ROOT / "scripts" / "install-a-plugin.jsonl").read_bytes())
     answer = [json.loads(line) for line in understudy("replay", "script.jsonl").splitlines()][-1]["text"]
     require("21 each" in answer, f"from the {label}, the replay ended with {answer!r}")
@@ -57,12 +63,14 @@ def check_install(uv: str, label: str, source: str, scratch: Path) -> None:
     require(json.loads(understudy("portrait"))["style"], f"from the {label}, the portrait has no style")
     quotes = [each["quote"] for each in json.loads(understudy("portrait", "decisions"))]
     require(quotes == [DECISION], f"from the {label}, the journal holds {quotes}")
-    print(f"Installed from the {label}: a replay installs and runs a plugin, and the portrait keeps a decision")
+    print(f"Installed from the {label}: the chat keeps a reminder, a replay runs a plugin, and the portrait a decision")
 
 
-def run(*command: str | Path, cwd: Path = ROOT, **environ: str) -> str:
+def run(*command: str | Path, cwd: Path = ROOT, typed: str = "", **environ: str) -> str:
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("UNDERSTUDY_")}
-    done = subprocess.run(command, cwd=cwd, env=inherited | environ, capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        command, cwd=cwd, env=inherited | environ, input=typed, capture_output=True, text=True, check=False
+    )
     require(not done.returncode, f"{' '.join(map(str, command))}\n{done.stderr}")
     return done.stdout
 

@@ -127,3 +127,14 @@ def test_it_needs_neither_moto_nor_boto3():
     )
     ran = subprocess.run([sys.executable, "-c", program], input="/new\n", text=True, capture_output=True, check=True)
     assert say("en", "chat.new_session") in ran.stdout
+
+
+@pytest.mark.parametrize(
+    ("content", "told"),
+    [('{"name": "small",}', "trailing comma at line 1"), ('{"name": null}', "(name: "), ('{"format": 2}', "newer")],
+)
+def test_a_model_file_that_cannot_be_read_is_one_line_with_the_cause(understudy, folder, content, told):
+    (folder / "model.json").write_text(content)
+    [line] = understudy("run", status=1).err.splitlines()
+    assert told in line
+    assert (folder / "model.json").read_text() == content

@@ -25,9 +25,14 @@ class ModelChoice(BaseModel):
     def read(cls, folder: Path) -> "ModelChoice | None":
         path = folder / MODEL_SETTINGS
         try:
-            return cls.model_validate_json(text) if (text := read_private(path)) else None
-        except ValidationError:
-            raise UserError("standalone.bad_model_file", path=path) from None
+            choice = cls.model_validate_json(text) if (text := read_private(path)) else None
+        except ValidationError as error:
+            first = error.errors()[0]
+            why = ": ".join([*map(str, first["loc"]), first["msg"]])
+            raise UserError("standalone.bad_model_file", path=path, why=why) from None
+        if choice and choice.format > cls().format:
+            raise UserError("standalone.newer", path=path)
+        return choice
 
     def save(self, folder: Path) -> None:
         write_private(folder / MODEL_SETTINGS, self.model_dump_json(indent=2) + "\n")
