@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from tests.telegram.judge import judge
 from understudy.clock import Deadline
 from understudy.local.telegram import Call
-from understudy.messages import Button, Message, Rich, Span, bold, code, join, link, pre, utf16_length
+from understudy.messages import Button, Message, Rich, bold, code, join, link, pre, utf16_length
+from understudy.spans import Span
 from understudy.telegram import api
 from understudy.telegram.client import Telegram
 from understudy.telegram.errors import Blocked, NotSent, OutcomeUnknown, TelegramError

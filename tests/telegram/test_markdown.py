@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from understudy.messages import Rich, Span, utf16_length
+from understudy.messages import Rich, utf16_length
+from understudy.spans import Span
 from understudy.telegram.markdown import from_markdown
 
 

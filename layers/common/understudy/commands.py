@@ -5,7 +5,7 @@ webhook's cold path, so a handler is named and not imported.
 """
 
 from collections.abc import Callable
-from pkgutil import resolve_name
+from importlib import import_module
 from typing import Any, Literal, NamedTuple
 
 from understudy.texts import Language, say
@@ -22,7 +22,8 @@ class Route(NamedTuple):
     """No plugin ever gets this command, because the owner needs it to stay in control of their plugins and data."""
 
     def load(self) -> Callable[..., Any]:
-        handler: Callable[..., Any] = resolve_name(f"understudy.{self.handler}")
+        module, function = self.handler.split(":")
+        handler: Callable[..., Any] = getattr(import_module(f"understudy.{module}"), function)
         return handler
 
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from understudy.spans import Span
+
 TAP_BYTES = 64
 LINK_LIKE = re.compile(r"://|[\w-]\.[^\W\d_]{2}|\d+(?:\.\d+){3}|@\w|(?<![\w/])/[A-Za-z]")
 """What a Telegram client may turn into a link, a mention or a command."""
@@ -11,17 +13,6 @@ LINK_LIKE = re.compile(r"://|[\w-]\.[^\W\d_]{2}|\d+(?:\.\d+){3}|@\w|(?<![\w/])/[
 
 def utf16_length(text: str) -> int:
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
-
-
-@dataclass(frozen=True)
-class Span:
-    """A Telegram message entity. Offset and length count UTF-16 units."""
-
-    type: str
-    offset: int
-    length: int
-    url: str | None = None
-    language: str | None = None
 
 
 @dataclass(frozen=True)

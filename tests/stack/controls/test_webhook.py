@@ -159,4 +159,4 @@ def test_owners_share_nothing(stack, bot, model):
 def test_an_ordinary_message_loads_neither_pydantic_nor_requests():
     code = "import sys, understudy.webhook.gate, understudy.wiring, understudy.logs; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert {"pydantic", "requests", "pydantic_monty"}.isdisjoint(loaded)
+    assert {"pydantic", "requests", "pydantic_monty", "understudy.messages"}.isdisjoint(loaded)

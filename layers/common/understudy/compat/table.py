@@ -84,6 +84,7 @@ NAMES = {
     "insight.prompts:quoted": "insight.drafts.quoting:quoted",
     "insight.workshop:Nothing": "insight.drafts.rounds:NoArguments",
     "insight.workshop:Workshop": "compat.adapters:Workshop",
+    "messages:Span": "spans:Span",
     "owners.due:tick_letter": "queues.tick:tick_message",
     "owners.letters:hand_back": "queues.consuming:retry_soon",
     "plugins.host:Failure": "plugins.host:RunFailure",

@@ -15,7 +15,8 @@ from urllib.parse import unquote, urlsplit
 from requests import PreparedRequest, Response
 from requests.adapters import BaseAdapter
 
-from understudy.messages import TAP_BYTES, Button, Rich, Span, utf16_length
+from understudy.messages import TAP_BYTES, Button, Rich, utf16_length
+from understudy.spans import Span
 from understudy.telegram import utf16
 from understudy.telegram.parts import cut
 

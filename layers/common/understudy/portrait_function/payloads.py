@@ -9,8 +9,9 @@ from typing import Any
 
 from understudy.errors import UserError
 from understudy.exchange import Exchange
-from understudy.messages import Rich, Span
+from understudy.messages import Rich
 from understudy.portrait.commands import PortraitAnswer
+from understudy.spans import Span
 
 FORMAT = 1
 MERGE_FORMAT = "1+merge"

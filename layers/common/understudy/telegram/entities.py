@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from understudy.messages import Span
+from understudy.spans import Span
 from understudy.telegram import utf16
 
 _QUOTES = ("blockquote", "expandable_blockquote")

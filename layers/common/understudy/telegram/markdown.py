@@ -9,7 +9,8 @@ from itertools import filterfalse
 
 from telegramify_markdown import RenderConfig, convert
 
-from understudy.messages import Rich, Span
+from understudy.messages import Rich
+from understudy.spans import Span
 from understudy.telegram.utf16 import well_formed
 
 _MARKS = "<$&|*_]\\"

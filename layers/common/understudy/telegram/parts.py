@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import asdict, replace
 from typing import Any
 
-from understudy.messages import Button, Message, Rich, Span, Text, join, lines, utf16_length
+from understudy.messages import Button, Message, Rich, Text, join, lines, utf16_length
+from understudy.spans import Span
 from understudy.telegram import utf16
 from understudy.telegram.entities import as_markdown
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from understudy.messages import Span
+from understudy.spans import Span
 from understudy.telegram.entities import as_markdown
 from understudy.telegram.utf16 import well_formed
 from understudy.texts import Language

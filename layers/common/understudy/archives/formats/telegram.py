@@ -10,7 +10,8 @@ from understudy.archives.events import Answered, Event, Skipped, Typed
 from understudy.archives.files import File
 from understudy.archives.times import when
 from understudy.archives.values import Row, as_id, as_row, as_rows, as_text, encodable
-from understudy.messages import Span, utf16_length
+from understudy.messages import utf16_length
+from understudy.spans import Span
 from understudy.telegram.entities import as_markdown
 
 _CHAT_TYPE = re.compile(r"saved_messages|(personal|bot)_chat|(private|public)_(group|supergroup|channel)")
