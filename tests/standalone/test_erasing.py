@@ -2,6 +2,8 @@
 
 import os
 import random
+import sqlite3
+from contextlib import closing
 from datetime import timedelta
 
 from tests.stack.harness import moment
@@ -9,6 +11,7 @@ from tests.standalone.rig import Person, files_holding, serving, settle, until
 from understudy.standalone.home import open_home
 from understudy.standalone.inbox import store_updates
 from understudy.storage.secrets import plugin_secret
+from understudy.storage.sqlite import database
 from understudy.storage.store import Store
 from understudy.turns.trace import Trace
 
@@ -82,4 +85,18 @@ def test_erasing_leaves_no_copy_in_a_rebalanced_page(folder, clock):
         home.database.empty_log()
         assert files_holding(folder, "zanzibar"), "secure_delete alone now suffices, so this proves nothing"
         assert home.database.erase_deleted()
+        assert files_holding(folder, "zanzibar") == []
+
+
+def test_a_wipe_that_a_reader_holds_up_says_so_and_can_be_repeated(folder, clock, api, person, monkeypatch):
+    monkeypatch.setattr(database, "_BUSY_SECONDS", 0.05)
+    with serving(folder, clock), closing(sqlite3.connect(folder / "understudy.db")) as reader:
+        person.says("my plans for zanzibar").says("/wipe").sees("This erases")
+        reader.executescript("BEGIN; SELECT * FROM items;")
+        person.taps("Erase everything")
+        until(lambda: clock.move_to(clock.now() + timedelta(seconds=2)) or person.saw("has the database open"))
+        reader.rollback()
+        person.sees("/wipe again")
+        person.says("/wipe").sees("This erases")
+        person.taps("Erase everything").sees("Everything is erased")
         assert files_holding(folder, "zanzibar") == []

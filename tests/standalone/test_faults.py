@@ -229,7 +229,8 @@ def poll_too(api, home):
 
 
 @pytest.mark.parametrize(
-    ("happen", "told"), [(set_webhook, "given a webhook"), (revoke_token, "rejects it"), (poll_too, "Another program")]
+    ("happen", "told"),
+    [(set_webhook, "given a webhook"), (revoke_token, "setup --local --token"), (poll_too, "Another program")],
 )
 def test_it_stops_with_the_reason_when_polling_cannot_work(folder, clock, api, person, happen, told):
     with serving(folder, clock) as home:

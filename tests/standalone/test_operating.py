@@ -4,9 +4,11 @@ import json
 import os
 
 import pytest
+from botocore.exceptions import NoRegionError
 
 from tests.stack.harness import moment
-from tests.standalone.rig import Person, serving, settle
+from tests.standalone.rig import Person, files_holding, serving, settle
+from understudy.cli import deployed
 from understudy.clock import Clock
 from understudy.local.stack import TOKEN
 from understudy.operations import owners
@@ -147,3 +149,32 @@ def test_the_doctor_finds_an_open_file_and_a_damaged_item(understudy, folder, cl
 def test_a_command_with_nothing_to_work_on_says_so(understudy, folder, words, told):
     assert told in understudy(*words, status=1).err
     assert not (folder / "understudy.db").exists()
+
+
+def test_a_token_typed_into_the_chat_reaches_neither_the_model_nor_a_file(chat, folder, model):
+    assert "neither sent nor kept" in chat("/new", f"here it is: {TOKEN}")
+    assert (model.keys_seen, files_holding(folder, TOKEN)) == ([], [])
+
+
+def test_a_service_that_has_lost_its_token_fails(understudy):
+    understudy("owner", "add", "--local", 1001)
+    assert "UNDERSTUDY_BOT_TOKEN" in understudy("run", status=1).err
+
+
+@pytest.mark.parametrize(
+    ("flag", "name"), [("--token", "BOT_TOKEN"), ("--model-key", "MODEL_KEY"), ("--model", "MODEL_KEY")]
+)
+def test_setup_stores_nothing_that_the_environment_would_override(understudy, folder, token, model, flag, name):
+    assert f"UNDERSTUDY_{name} is set" in understudy("setup", "--local", flag, typed=f"{TOKEN}\n", status=1).err
+    assert not (folder / "secrets").exists()
+
+
+def test_a_command_that_finds_no_stack_suggests_the_home_folder_if_there_is_one(understudy, monkeypatch):
+    def no_region(name):
+        raise NoRegionError
+
+    monkeypatch.setattr(deployed, "connect", no_region)
+    assert "--local" not in understudy("doctor", status=1).err
+    understudy("owner", "add", "--local", 1001)
+    assert "add --local" in understudy("doctor", status=1).err
+    assert "--local" not in understudy("doctor", "--stack", "named", status=1).err

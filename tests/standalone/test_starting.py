@@ -138,3 +138,11 @@ def test_a_model_file_that_cannot_be_read_is_one_line_with_the_cause(understudy,
     [line] = understudy("run", status=1).err.splitlines()
     assert told in line
     assert (folder / "model.json").read_text() == content
+
+
+@pytest.mark.parametrize(
+    ("address", "told"), [((), "Its server's address"), (("localhost:11434",), "begins with http")]
+)
+def test_no_model_is_tried_without_a_good_address(understudy, folder, address, told):
+    assert told in understudy("run", typed=answers(TOKEN, "openai", "small", *address)).err
+    assert not (folder / "model.json").exists()

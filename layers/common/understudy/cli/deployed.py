@@ -7,8 +7,10 @@ from contextlib import contextmanager
 from botocore.exceptions import ClientError
 
 from understudy.cli.home import at_home
+from understudy.cli.output import terminal_language
 from understudy.errors import UserError
 from understudy.operations.stack import REFUSALS, Deployed, environment, explained
+from understudy.standalone.folder import has_database, home_folder
 from understudy.storage.aws import clients
 from understudy.wiring import Edges
 
@@ -27,9 +29,20 @@ def deployed(name: str | None, local: bool = False) -> Iterator[Deployed]:
             yield home
         return
     try:
-        yield connect(name or DEFAULT_STACK)
+        yield connect(name) if name else _default_stack()
     except REFUSALS as error:
         raise explained(error) from None
+
+
+def _default_stack() -> Deployed:
+    """Someone who runs the bot on this machine, and has no stack, has more likely left out --local."""
+    try:
+        return connect(DEFAULT_STACK)
+    except (UserError, *REFUSALS) as error:
+        if not has_database(home_folder(os.environ)):
+            raise
+        why = error if isinstance(error, UserError) else explained(error)
+        raise UserError("standalone.perhaps_local", why=why.say(terminal_language())) from None
 
 
 def connect(name: str) -> Deployed:

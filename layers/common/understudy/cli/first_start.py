@@ -17,8 +17,11 @@ _MEANT_AS_TOKEN = re.compile(r"\d{5,}:\S{10,}")
 _PROVIDERS = ("openai", "anthropic", "bedrock")
 
 
-def ask_token(home: Home) -> str:
-    """Store a token if one is given. Piped input may be a conversation instead: then this gives its first line."""
+def ask_token(home: Home) -> str | None:
+    """Store a token if one is given. Gives None at the end of the input.
+
+    Piped input may be a conversation instead: then this gives its first line.
+    """
     while answer := ask(said("standalone.ask_token"), hidden=True):
         if not (sys.stdin.isatty() or _MEANT_AS_TOKEN.search(answer)):
             return answer
@@ -30,8 +33,8 @@ def ask_token(home: Home) -> str:
             show(error.say(terminal_language()), err)
         else:
             tell("setup.token_stored")
-            break
-    return ""
+            return ""
+    return answer
 
 
 def has_model_choice(home: Home) -> bool:
@@ -59,18 +62,22 @@ def _details(provider: str) -> tuple[ModelChoice, str]:
     if not (name := ask(said("standalone.ask_model_name"))):
         raise UserError("standalone.no_model_name")
     url = ask(said("standalone.ask_model_url")) if provider == "openai" else ""
+    if url is None:  # Taken for Enter, it would choose a server that the person never named.
+        raise UserError("setup.no_answer", prompt=said("standalone.ask_model_url"))
+    choice = ModelChoice(provider=provider, name=name, url=url)
+    try:
+        configured_model(choice.environ, lambda: "")
+    except UserError:  # The other settings were checked as they were typed.
+        raise UserError("standalone.bad_model_url") from None
     key = ask(said("standalone.ask_model_key"), hidden=True) if provider != "bedrock" else ""
-    return ModelChoice(provider=provider, name=name, url=url or ""), key or ""
+    return choice, key or ""
 
 
 def _is_accepted(home: Home, choice: ModelChoice, key: str) -> bool:
     """Whether the model answers, or the person keeps it although it is silent now."""
     edges = HomeEdges(home)
     edges.environ = choice.environ
-    try:
-        chosen = configured_model(choice.environ, lambda: key, edges.http)
-    except UserError:  # The other settings were checked as they were typed.
-        raise UserError("standalone.bad_model_url") from None
+    chosen = configured_model(choice.environ, lambda: key, edges.http)
     if (error := model.probe(edges, chosen) if chosen else None) is None:
         tell("doctor.model_answers", name=choice.name)
         return True

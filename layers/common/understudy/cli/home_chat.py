@@ -20,6 +20,7 @@ from understudy.cli.transcript import Transcript
 from understudy.errors import UserError
 from understudy.local.phone import Phone
 from understudy.local.telegram import Call, LocalTelegram
+from understudy.operations.bot import TOKEN_SHAPE
 from understudy.operations.home import AtHome
 from understudy.standalone.dispatcher import Dispatcher
 from understudy.standalone.edges import RoleEdges
@@ -106,6 +107,8 @@ class _Chat:
                 self._post(self._phone.tapping(typed.removeprefix(":tap ").strip()))
             elif re.match(r":[a-z]{2}", typed):
                 raise UserError("standalone.chat_help")
+            elif TOKEN_SHAPE.search(typed):
+                raise UserError("standalone.token_in_chat")
             elif typed:
                 self._post(self._phone.message(typed))
         except UserError as error:

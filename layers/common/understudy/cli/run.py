@@ -66,11 +66,14 @@ def _ask_what_is_lacking(it: AtHome) -> str:
     """Gives the first line of a piped conversation, if that is what came instead of a token."""
     had_token = bool(it.edges.secrets.get(BOT_TOKEN))
     first_line = "" if had_token else first_start.ask_token(it.home)
+    if first_line is None and not sys.stdin.isatty() and set(it.edges.table.owners()) - {TERMINAL_OWNER}:
+        # A service that has lost its token. An empty chat would look like an ordinary end.
+        raise UserError("standalone.no_token")
     # A pipe is read for the model only after a token. Otherwise it holds a conversation, or is a service's and empty.
     can_answer = sys.stdin.isatty() or (not had_token and it.edges.secrets.get(BOT_TOKEN))
     if can_answer and not first_start.has_model_choice(it.home):
         first_start.ask_model(it.home)
-    return first_line
+    return first_line or ""
 
 
 def _serve_bot(it: AtHome, *, take_over: bool, may_ask: bool) -> None:

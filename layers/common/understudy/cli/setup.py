@@ -1,5 +1,6 @@
 """`understudy setup` and `understudy owner`."""
 
+from collections.abc import Mapping
 from typing import Annotated
 
 import typer
@@ -11,7 +12,7 @@ from understudy.cli.output import JsonFlag, LocalFlag, StackOption, print_json, 
 from understudy.cli.terminal import ask_secret, refuse_stray, said, show, tell
 from understudy.errors import UserError
 from understudy.operations import bot, model, owners
-from understudy.standalone.lock import serving_alone
+from understudy.standalone.lock import last_firing, serving_alone
 from understudy.storage.secrets import BOT_TOKEN, FRESH_SECONDS, MODEL_KEY
 from understudy.wiring import Edges
 
@@ -29,7 +30,7 @@ def setup(
     local: LocalFlag = False,
     new_model: Annotated[bool, typer.Option("--model", help="With --local: choose another model.")] = False,
 ) -> None:
-    """Connect a deployed stack to its bot, its model and its first owner. Safe to run again."""
+    """Connect a deployed stack, or with --local this machine, to its bot and its model. Safe to run again."""
     refuse_stray(context)
     if local and stack is None:
         _setup_home(token=token, new_model=new_model, model_key=model_key)
@@ -91,6 +92,7 @@ def remove(
 def _setup_home(*, token: bool, new_model: bool, model_key: bool) -> None:
     """Ask what the first `understudy run` would, and anew for whatever is named."""
     with at_home(create=True) as it:
+        _refuse_overridden(it.home.shell, token=token, model=new_model, model_key=model_key)
         if token or not (new_model or model_key or it.edges.secrets.get(BOT_TOKEN)):
             _token(it.edges, renew=True)
         if new_model or not (token or model_key or first_start.has_model_choice(it.home)):
@@ -101,7 +103,16 @@ def _setup_home(*, token: bool, new_model: bool, model_key: bool) -> None:
             raise UserError("setup.takes_no_key", provider=model.provider(it.edges) or "none")
         elif model_key:
             _model_key(it.edges)
-        tell("standalone.set_up")
+        if last_firing(it.home.folder) is None:
+            tell("standalone.set_up")
+
+
+def _refuse_overridden(shell: Mapping[str, str], *, token: bool, model: bool, model_key: bool) -> None:
+    """Storing a value would change nothing while the environment gives it."""
+    asked = {"BOT_TOKEN": token, "MODEL_KEY": model or model_key, "MODEL_PROVIDER": model or model_key}
+    for name in (f"UNDERSTUDY_{name}" for name, is_asked in asked.items() if is_asked):
+        if shell.get(name, "").strip():
+            raise UserError("standalone.from_environment", name=name)
 
 
 def _token(edges: Edges, *, renew: bool) -> str:

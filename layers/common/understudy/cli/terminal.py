@@ -40,6 +40,7 @@ def ask(prompt: str, *, hidden: bool = False) -> str | None:
         elif not (answer := sys.stdin.readline()):
             return None
     except EOFError:
+        show("")  # Ctrl-D does not end the prompt's line.
         return None
     except UnicodeDecodeError:
         raise UserError("setup.not_utf8") from None

@@ -15,7 +15,7 @@ from understudy.telegram.updates import UPDATES
 from understudy.texts import LANGUAGES
 from understudy.wiring import Edges
 
-_TOKEN = re.compile(r"\d{5,}:[\w-]{30,}", re.ASCII)
+TOKEN_SHAPE = re.compile(r"\d{5,}:[\w-]{30,}", re.ASCII)
 
 
 def bot_name(edges: Edges, token: str | None = None) -> str | None:
@@ -31,7 +31,7 @@ def bot_name(edges: Edges, token: str | None = None) -> str | None:
 
 def store_token(edges: Edges, pasted: str) -> str:
     """Gives the bot's username. A token that Telegram rejects leaves the stored one as it is."""
-    found = _TOKEN.search(pasted)
+    found = TOKEN_SHAPE.search(pasted)
     if not found:
         raise UserError("setup.not_a_token")
     token, earlier = found[0], edges.secrets.get(BOT_TOKEN)

@@ -40,7 +40,7 @@ class HomeDoctor(Doctor):
         if exposed:
             yield "failed", self._say("files_exposed", count=len(exposed)), shlex.join(["chmod", "600", *exposed])
         if free < _LITTLE_ROOM_MB:
-            yield "warning", self._say("little_room", free=free), self._say("mend_room")
+            yield "warning" if free else "failed", self._say("little_room", free=free), self._say("mend_room")
         elif not exposed:
             yield "ok", self._say("folder_fine", folder=folder, free=free)
 

@@ -6,6 +6,7 @@ from functools import partial
 
 import requests
 
+from understudy import texts
 from understudy.errors import UserError
 from understudy.logs import error_name, log_failure
 from understudy.standalone.dispatcher import Dispatcher
@@ -48,7 +49,8 @@ class BotProcess:
 
     def _poll(self, stopped: threading.Event) -> None:
         try:
-            self._poller.run(stopped)
+            with texts.for_standalone():  # A thread does not inherit it.
+                self._poller.run(stopped)
         except DatabaseFailed as failure:
             self._failure = failure.error
         except UserError as error:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Generic, Protocol, TypeVar
 
 from understudy.errors import UserError
+from understudy.storage.files import make_private_folder
 
 T = TypeVar("T")
 _BUFFER = 256 * 1024
@@ -91,7 +92,7 @@ class FolderObjects:
     def write(self, name: str, chunks: Iterable[bytes], etag: str | None) -> str:
         path = self._folder / name
         with self._explained():
-            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            make_private_folder(self._folder)
             with self._locked() as folder:
                 if (_etag(path.stat()) if path.exists() else None) != etag:
                     raise ObjectChanged(name)

@@ -64,7 +64,7 @@ def _plain_rows(owner: Owner, card: Card) -> list[Text]:
 def _plugin_rows(owner: Owner, card: Card, manifest: Manifest) -> list[Text]:
     rows = [
         *_opening(owner, card, manifest),
-        *(_sample(owner, card.sample) if card.sample else _no_sample(owner, manifest)),
+        *(_sample(owner, card.sample) if card.sample else _no_sample(owner, card, manifest)),
     ]
     if manifest.params:
         rows.append(_params(owner, manifest))
@@ -104,7 +104,9 @@ def _sample(owner: Owner, sample: Sample) -> list[Text]:
     return [*rows, join(label, " ", _quoted(owner, " · ".join(filter(None, sample.result.splitlines())), 280))]
 
 
-def _no_sample(owner: Owner, manifest: Manifest) -> list[Text]:
+def _no_sample(owner: Owner, card: Card, manifest: Manifest) -> list[Text]:
+    if card.topic == "proposal" and not card.turns:
+        return [owner.say("insight.nothing_to_try")]
     return [owner.say("insight.skill_untried" if manifest.kind == "skill" else "insight.no_result")]
 
 
