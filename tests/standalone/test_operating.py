@@ -74,7 +74,7 @@ def test_another_owners_reminder_is_not_spent_on_the_terminal(
     with serving(folder, clock, owners=(1001, 2002)):
         person.says("/remind 12:00 tea").sees("I will remind")
     monkeypatch.delenv("UNDERSTUDY_BOT_TOKEN")
-    assert "--owner: 1001, 2002" in understudy("run", status=1).err
+    assert "--owner: 1001, 2002" in understudy("run", typed="hello\n", status=1).err
     assert "tea" not in chat("/new", owner=("--owner", 2002))
     assert "⏰ tea" in chat(owner=("--owner", 1001))
 
@@ -100,6 +100,7 @@ def test_each_owner_has_a_portrait_of_their_own(understudy, folder, archive):
     understudy("owner", "remove", "--local", 1001)
     assert [each["quote"] for each in understudy("portrait", "decisions", "--json").json] == [REDIS]
     assert sorted(path.name for path in (folder / "portraits" / "2002").iterdir()) == ["decisions.jsonl", "style.json"]
+    assert (folder / "portraits").stat().st_mode & 0o777 == 0o700
 
 
 def test_settings_traces_and_usage_are_reached_while_the_bot_runs(understudy, folder, api, person, model):
@@ -118,7 +119,8 @@ def test_settings_traces_and_usage_are_reached_while_the_bot_runs(understudy, fo
 def test_a_plugin_of_ones_own_is_offered_installed_and_removed_with_no_bot(chat, understudy, tmp_path):
     chat("/new")
     understudy("plugin", "new", "mine", "--in", tmp_path)
-    assert "/insights" in understudy("plugin", "propose", tmp_path / "mine", "--local").err
+    offer = understudy("plugin", "propose", tmp_path / "mine", "--local").err
+    assert ("/insights" in offer, "tried on none" in offer) == (True, True)
     assert understudy("plugin", "list", "--local", "--json").json == []
     chat("/insights", ":tap Show: mine", ":tap Install", ":tap Confirm install")
     assert [each["name"] for each in understudy("plugin", "list", "--local", "--json").json] == ["mine"]
