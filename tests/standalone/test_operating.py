@@ -76,7 +76,7 @@ def test_another_owners_reminder_is_not_spent_on_the_terminal(
     monkeypatch.delenv("UNDERSTUDY_BOT_TOKEN")
     assert "--owner: 1001, 2002" in understudy("run", typed="hello\n", status=1).err
     assert "tea" not in chat("/new", owner=("--owner", 2002))
-    assert "⏰ tea" in chat(owner=("--owner", 1001))
+    assert "⏰ tea" in chat(":quit", owner=("--owner", 1001))
 
 
 def test_a_sole_owners_portrait_is_the_one_that_ingest_fills(understudy, folder, clock, api, person, archive):
