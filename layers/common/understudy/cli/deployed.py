@@ -41,8 +41,7 @@ def _default_stack() -> Deployed:
     except (UserError, *REFUSALS) as error:
         if not has_database(home_folder(os.environ)):
             raise
-        why = error if isinstance(error, UserError) else explained(error)
-        raise UserError("standalone.perhaps_local", why=why.say(terminal_language())) from None
+        raise UserError("standalone.perhaps_local", why=explained(error).say(terminal_language())) from None
 
 
 def connect(name: str) -> Deployed:

@@ -25,6 +25,7 @@ from understudy.portrait import views
 from understudy.portrait.commands import PortraitAnswer, PortraitClient, PortraitCommands, PortraitRequest
 from understudy.portrait.core import Ingested, Portrait
 from understudy.standalone.folder import PORTRAIT, has_database, home_folder
+from understudy.storage.files import make_private_folder
 from understudy.storage.objects import FolderObjects
 from understudy.texts import say
 
@@ -53,7 +54,7 @@ class FolderClient:
     def switch(self, enabled: bool) -> PortraitAnswer:
         try:
             if enabled:
-                self._switch.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                make_private_folder(self._switch.parent)
                 self._switch.touch(mode=0o600)
             else:
                 self._switch.unlink(missing_ok=True)

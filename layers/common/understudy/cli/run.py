@@ -66,7 +66,7 @@ def _ask_what_is_lacking(it: AtHome) -> str:
     """Gives the first line of a piped conversation, if that is what came instead of a token."""
     had_token = bool(it.edges.secrets.get(BOT_TOKEN))
     first_line = "" if had_token else first_start.ask_token(it.home)
-    if first_line is None and not sys.stdin.isatty() and set(it.edges.table.owners()) - {TERMINAL_OWNER}:
+    if first_line is None and not sys.stdin.isatty() and _has_telegram_owner(it):
         # A service that has lost its token. An empty chat would look like an ordinary end.
         raise UserError("standalone.no_token")
     # A pipe is read for the model only after a token. Otherwise it holds a conversation, or is a service's and empty.
@@ -87,11 +87,15 @@ def _serve_bot(it: AtHome, *, take_over: bool, may_ask: bool) -> None:
     with suppress(TelegramError):  # The bot works without the list, and the next start tries again.
         bot.publish_commands(it.edges.telegram)
     process = BotProcess(it.home)
-    if set(it.edges.table.owners()) <= {TERMINAL_OWNER}:
+    if not _has_telegram_owner(it):
         tell("setup.invite", link=owners.invite(it.edges).link, minutes=owners.INVITE_MINUTES)
     with _on_signal(process.stop):
         tell("standalone.serving", bot=name, folder=it.home.folder)
         process.run()
+
+
+def _has_telegram_owner(it: AtHome) -> bool:
+    return any(owner != TERMINAL_OWNER for owner in it.edges.table.owners())
 
 
 def _reach_telegram(it: AtHome) -> tuple[str, str]:

@@ -92,7 +92,10 @@ def remove(
 def _setup_home(*, token: bool, new_model: bool, model_key: bool) -> None:
     """Ask what the first `understudy run` would, and anew for whatever is named."""
     with at_home(create=True) as it:
-        _refuse_overridden(it.home.shell, token=token, model=new_model, model_key=model_key)
+        if token:
+            _refuse_if_set(it.home.shell, "UNDERSTUDY_BOT_TOKEN")
+        if new_model or model_key:
+            _refuse_if_set(it.home.shell, "UNDERSTUDY_MODEL_KEY", "UNDERSTUDY_MODEL_PROVIDER")
         if token or not (new_model or model_key or it.edges.secrets.get(BOT_TOKEN)):
             _token(it.edges, renew=True)
         if new_model or not (token or model_key or first_start.has_model_choice(it.home)):
@@ -107,10 +110,9 @@ def _setup_home(*, token: bool, new_model: bool, model_key: bool) -> None:
             tell("standalone.set_up")
 
 
-def _refuse_overridden(shell: Mapping[str, str], *, token: bool, model: bool, model_key: bool) -> None:
+def _refuse_if_set(shell: Mapping[str, str], *names: str) -> None:
     """Storing a value would change nothing while the environment gives it."""
-    asked = {"BOT_TOKEN": token, "MODEL_KEY": model or model_key, "MODEL_PROVIDER": model or model_key}
-    for name in (f"UNDERSTUDY_{name}" for name, is_asked in asked.items() if is_asked):
+    for name in names:
         if shell.get(name, "").strip():
             raise UserError("standalone.from_environment", name=name)
 

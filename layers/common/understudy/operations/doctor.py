@@ -53,8 +53,7 @@ class Doctor:
             try:
                 yield from (Result(name, *finding) for finding in check())
             except (UserError, *REFUSALS) as error:
-                why = error if isinstance(error, UserError) else explained(error)
-                yield Result(name, "failed", self._say("unchecked"), why.say(self.language))
+                yield Result(name, "failed", self._say("unchecked"), explained(error).say(self.language))
 
     def _checks(self) -> dict[str, Callable[[], Iterator[Verdict]]]:
         return {

@@ -44,8 +44,10 @@ def environment(name: str, values: Mapping[str, str]) -> dict[str, str]:
 
 
 def explained(error: Exception) -> UserError:
-    """One of REFUSALS as a line for the operator. AWS's own message is left out, as it may quote a value."""
+    """A UserError or one of REFUSALS as one line. AWS's own message is left out, as it may quote a value."""
     match error:
+        case UserError():
+            return error
         case NoCredentialsError():
             return UserError("deployed.no_credentials")
         case NoRegionError():

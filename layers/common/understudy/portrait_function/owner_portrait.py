@@ -53,8 +53,7 @@ class OwnerPortrait:
         finally:
             # The command line does not go through the queue, so it may have forgotten while this was being written.
             after = marks(self.owner.store)
-            for token in {token for each in kept for token in _marks_over(each, after)}:
-                self.portrait.forget(ALL if token == WIPE else token)
+            self._forget_again({token for each in kept for token in _marks_over(each, after)})
 
     def merge(self, parts: Sequence[SessionPart]) -> list[Outcome]:
         before = marks(self.owner.store)
@@ -64,8 +63,11 @@ class OwnerPortrait:
         finally:
             # A merge does not go through the queue, so the owner may have forgotten while it was being written.
             fresh = {token for token, at in marks(self.owner.store).items() if at != before.get(token)}
-            for token in fresh & {token for part in parts for token in tokens_over(part.session)}:
-                self.portrait.forget(ALL if token == WIPE else token)
+            self._forget_again(fresh & {token for part in parts for token in tokens_over(part.session)})
+
+    def _forget_again(self, mark_ids: set[str]) -> None:
+        for token in mark_ids:
+            self.portrait.forget(ALL if token == WIPE else token)
 
     def forget(self, token: str, at: datetime) -> PortraitAnswer:
         leave_mark(self.owner.store, token, at)
