@@ -7,6 +7,7 @@ import pytest
 from botocore.exceptions import NoRegionError
 
 from tests.stack.harness import moment
+from tests.stack.portrait.kit import POSTGRES, REDIS
 from tests.standalone.rig import Person, files_holding, serving, settle
 from understudy.cli import deployed
 from understudy.clock import Clock
@@ -16,9 +17,6 @@ from understudy.standalone.edges import HomeEdges
 from understudy.standalone.home import open_home
 from understudy.standalone.owners import TERMINAL_OWNER
 from understudy.storage.secrets import plugin_secret
-
-REDIS = "We decided to use Redis for the session cache."
-POSTGRES = "We decided to use Postgres for billing."
 
 
 @pytest.fixture
